@@ -1,0 +1,1 @@
+"""Audio to feature tables. Never imports TensorFlow."""

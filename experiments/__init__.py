@@ -1,0 +1,1 @@
+"""Commands that run the experiments and draw their reports."""

@@ -1,0 +1,1 @@
+"""CycleGAN data augmentation for speech emotion recognition."""

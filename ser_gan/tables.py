@@ -1,0 +1,92 @@
+"""The one table type: rows of features, with what is known about each row."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ser_gan.errors import InputError, some_of
+
+THESIS_EMOTIONS = ("angry", "happy", "neutral", "sad")
+
+# Column in a file -> field of Table, for everything that holds one value per row but is no feature.
+ROW_FIELDS = {
+    "id": "ids",
+    "label": "labels",
+    "speaker": "speakers",
+    "session": "sessions",
+    "original_label": "original_labels",
+    "synthetic": "synthetic",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Utterances as rows. Text columns are NumPy string arrays, where "" stands for an empty cell."""
+
+    name: str  # what messages call the table: usually its path
+    ids: np.ndarray
+    features: np.ndarray  # finite float32, (rows, features)
+    feature_names: tuple[str, ...]
+    labels: np.ndarray | None = None
+    speakers: np.ndarray | None = None
+    sessions: np.ndarray | None = None
+    original_labels: np.ndarray | None = None  # before a reader merged classes, such as IEMOCAP's "excited"
+    synthetic: np.ndarray | None = None  # True for generated rows, which are never tested on
+    corpus: str | None = None  # the reader that made the table, such as "iemocap"
+    feature_set: str | None = None
+    sample_rate: int | None = None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        """The labels in sorted order, which is the order of class numbers everywhere."""
+        return () if self.labels is None else tuple(sorted(set(self.labels.tolist()) - {""}))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the features and the labels: all that a model can learn from."""
+        digest = hashlib.sha256(np.ascontiguousarray(self.features).data)
+        digest.update(repr((self.features.shape, self.labels is None or self.labels.tolist())).encode())
+        return digest.hexdigest()
+
+    def class_numbers(self, classes: Sequence[str]) -> np.ndarray:
+        """Each row's label as its position in the sorted `classes`."""
+        assert self.labels is not None
+        return np.searchsorted(np.array(classes), self.labels).astype(np.int32)
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """The rows picked by a mask or by row numbers."""
+        if rows.dtype == bool and rows.all():
+            return self
+        columns = {field: getattr(self, field) for field in ("features", *ROW_FIELDS.values())}
+        taken: dict[str, Any] = {field: cells[rows] for field, cells in columns.items() if cells is not None}
+        return replace(self, **taken)
+
+    def with_features(self, names: Sequence[str]) -> "Table":
+        """The named feature columns, in that order."""
+        if tuple(names) == self.feature_names:
+            return self
+        position = {name: column for column, name in enumerate(self.feature_names)}
+        features = self.features.take([position[name] for name in names], axis=1)
+        return replace(self, features=features, feature_names=tuple(names))
+
+    def matched_to(self, other: "Table") -> "Table":
+        """This table with its columns in the order of `other`. Refuses features of another kind."""
+        for fact in ("feature_set", "sample_rate"):
+            mine, theirs = getattr(self, fact), getattr(other, fact)
+            if mine and theirs and mine != theirs:
+                raise InputError(
+                    f"{self.name}: its {fact.replace('_', ' ')} is {mine}, but that of {other.name} is {theirs}."
+                )
+        if difference := set(self.feature_names) ^ set(other.feature_names):
+            raise InputError(
+                f"{self.name}: its {len(self.feature_names):,} feature names differ from the "
+                f"{len(other.feature_names):,} of {other.name}. Only one has {some_of(sorted(difference))}."
+            )
+        return self.with_features(other.feature_names)

@@ -1,0 +1,24 @@
+"""Packaging. requirements.txt is the one list of dependencies."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+ROOT = Path(__file__).parent
+
+setup(
+    name="ser-gan",
+    version="0.1.0",
+    description="CycleGAN data augmentation for speech emotion recognition",
+    long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.11",
+    packages=find_packages(include=["ser_gan*", "experiments*", "data_prep*"]),
+    package_data={"": ["*.parquet", "*.md", "*.conf", "*.html"]},
+    install_requires=(ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines(),
+    extras_require={
+        "dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "dask[distributed]"],
+        "cluster": ["dask[distributed]>=2024.8"],
+        "gpu": ["tensorflow[and-cuda]"],
+    },
+)
