@@ -1,0 +1,51 @@
+"""Which rows of the open corpora are in the demo, and how their values are rounded."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ser_gan.errors import InputError
+from ser_gan.tables import THESIS_EMOTIONS, Table
+
+CREMA_D_SPEAKERS = 40
+CREMA_D_SILENT_CLIP = "1076_MTI_SAD_XX"
+LIBRISPEECH_ROWS_PER_SPEAKER = 16
+SIGNIFICANT_BITS = 11
+
+
+def demo_table(corpus: str, full: Table) -> Table:
+    if full.speakers is None or (full.labels is None and corpus != "librispeech"):
+        raise InputError(f"{full.name}: lacks the speakers or the labels of {corpus}.")
+    table = {"crema_d": _crema_d, "librispeech": _librispeech, "emodb": _four_emotions}[corpus](full)
+    features = round_to_bits(table.features, SIGNIFICANT_BITS)
+    return replace(table, features=features, corpus=corpus, feature_set="emobase2010", sample_rate=16_000)
+
+
+def round_to_bits(values: np.ndarray, bits: int) -> np.ndarray:
+    """Keeps the leading binary digits of each value, so the relative error is at most 2**-bits."""
+    fraction, exponent = np.frexp(values)
+    return np.ldexp(np.round(fraction * 2**bits), exponent - bits).astype(np.float32)
+
+
+def _four_emotions(table: Table) -> Table:
+    assert table.labels is not None
+    return table.take(np.isin(table.labels, THESIS_EMOTIONS))
+
+
+def _crema_d(table: Table) -> Table:
+    assert table.speakers is not None
+    # Speakers whose number divides by 3 are held out from every choice of settings.
+    speakers = [speaker for speaker in np.unique(table.speakers) if int(speaker) % 3][:CREMA_D_SPEAKERS]
+    _, row_kind, copies = np.unique(table.features, axis=0, return_inverse=True, return_counts=True)
+    is_sound = (copies[row_kind] == 1) & (table.ids != CREMA_D_SILENT_CLIP)
+    return _four_emotions(table.take(np.isin(table.speakers, speakers) & is_sound))
+
+
+def _librispeech(table: Table) -> Table:
+    """Evenly spaced clips of every speaker."""
+    assert table.speakers is not None
+    picked = []
+    for speaker in np.unique(table.speakers):
+        rows = np.flatnonzero(table.speakers == speaker)
+        picked.append(rows[np.linspace(0, len(rows) - 1, LIBRISPEECH_ROWS_PER_SPEAKER).astype(int)])
+    return table.take(np.unique(np.concatenate(picked)))

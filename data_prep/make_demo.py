@@ -1,0 +1,38 @@
+"""Selects the bundled demo tables from full emobase2010 tables of the three open corpora.
+
+python -m data_prep.make_demo --features=DIR
+"""
+
+from pathlib import Path
+
+from absl import flags
+
+from data_prep.console import run_command
+from ser_gan.errors import InputError
+
+FEATURES = flags.DEFINE_string(
+    "features", None, "Folder with crema_d.parquet, librispeech.parquet and emodb.parquet.", required=True
+)
+OUT_DIR = flags.DEFINE_string("out_dir", None, "Where to write. The default is the package's demo folder.")
+
+
+def main() -> None:
+    from data_prep.demo_selection import demo_table
+    from ser_gan import demo
+    from ser_gan.table_files import check_output, read_table, write_table
+
+    out_dir = Path(OUT_DIR.value or demo.FOLDER)
+    tables = {}
+    for corpus in demo.TITLES:
+        full, output = Path(FEATURES.value, f"{corpus}.parquet"), out_dir / f"{corpus}.parquet"
+        if output.exists() and out_dir != demo.FOLDER:
+            raise InputError(f"{output}: exists. Choose an empty --out_dir.")
+        check_output(output, [full], overwrite=True)
+        tables[output] = demo_table(corpus, read_table(full))
+    for output, table in tables.items():
+        write_table(output, [table])
+        print(f"{output}: {len(table):,} rows, {output.stat().st_size / 1e6:.1f} MB")
+
+
+if __name__ == "__main__":
+    run_command(main)

@@ -1,0 +1,21 @@
+"""The text in one cell: labels, and text that a spreadsheet would run as a formula."""
+
+import re
+import unicodedata
+
+# Leading apostrophes are part of the pattern, so that escaping can be undone for any text.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def normalise_label(label: str) -> str:
+    """Labels that differ only in case, outer spaces or the encoding of an accent are one label."""
+    return unicodedata.normalize("NFC", label.strip().lower())
+
+
+def escape_cell(text: str) -> str:
+    """Puts an apostrophe before text that a spreadsheet would take for a formula. Not for numbers."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unescape_cell(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

@@ -1,0 +1,61 @@
+"""What each column of a file is for, by its name."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ser_gan.errors import InputError, some_of
+
+# Role -> the names that it goes by, the preferred one first. Names are compared by `plain_name`.
+ROLE_NAMES = {
+    "id": ("id", "utteranceid", "uttid"),
+    "file": ("file", "filename", "filepath", "path", "wav", "audio", "name"),
+    "label": ("label", "emotion", "emotionlabel", "labels"),
+    "speaker": (
+        *("speaker", "speakerid", "spk", "spkid", "spkr", "actor", "actorid"),
+        *("subject", "subjectid", "participant", "participantid"),
+    ),
+    "session": ("session", "sessionid"),
+    "original_label": ("originallabel",),
+    "synthetic": ("synthetic",),
+    "start": ("start", "starttime"),
+    "end": ("end", "endtime"),
+    "index": ("", "unnamed0", "indexlevel0", "index"),  # what pandas and R make of a row index
+}
+_ANY_ROLE = {name for names in ROLE_NAMES.values() for name in names}
+
+# Often numbers, but facts about a row rather than measurements of its sound.
+_NO_FEATURE = re.compile(
+    r"frametime|frameindex|class|target|(class|label|emotion)(id|index|code|number)|row(id|number)?|idx|level0"
+    r"|(unnamed|indexlevel)\d+|fold|split|age|sex|gender|valence|arousal|activation|dominance"
+)
+
+
+def plain_name(name: str) -> str:
+    """ "Speaker ID", "speaker_id" and "speakerId" are one name."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def names_a_role(name: str) -> bool:
+    return plain_name(name) in _ANY_ROLE - {""}
+
+
+@dataclass(frozen=True)
+class Columns:
+    roles: dict[str, int]  # role -> position in the file
+    candidates: list[int]  # positions of the columns that are features if they hold numbers
+
+
+def sort_columns(path: Path, names: Sequence[str]) -> Columns:
+    plain = [plain_name(name) for name in names]
+    keys = [key if key in _ANY_ROLE else name for key, name in zip(plain, names, strict=True)]
+    if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
+        raise InputError(f"{path}: more than one column is named {some_of(repeated)}.")
+    roles = {}
+    for role, accepted in ROLE_NAMES.items():
+        if present := [name for name in accepted if name in plain]:
+            roles[role] = plain.index(present[0])
+    candidates = [at for at, key in enumerate(plain) if key not in _ANY_ROLE and not _NO_FEATURE.fullmatch(key)]
+    return Columns(roles, candidates)

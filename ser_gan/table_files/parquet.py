@@ -1,0 +1,107 @@
+"""Parquet, the format of choice: exact, small and quick to load."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ser_gan.errors import InputError
+from ser_gan.table_files import record
+from ser_gan.table_files.columns import sort_columns
+from ser_gan.table_files.contents import Contents, row_columns
+from ser_gan.table_files.limits import check_size
+from ser_gan.tables import Table
+
+_COLUMNS_PER_READ = 64  # so that Arrow's copy of the features stays small
+_CELLS_PER_ROW_GROUP = 8_000_000
+
+
+def read(path: Path) -> Contents:
+    with path.open("rb") as stream:
+        try:
+            return _contents(path, pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False))
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeDecodeError) as error:
+            raise InputError(f"{path}: is truncated, damaged or not a Parquet file.") from error
+
+
+def _contents(path: Path, file: pq.ParquetFile) -> Contents:
+    recorded = (file.metadata.metadata or {}).get(record.KEY.encode())
+    facts = record.facts_from(path, recorded) if recorded else {}
+    schema, rows = file.schema_arrow, file.metadata.num_rows
+    names, types = schema.names, schema.types
+    check_size(path, rows, len(names))
+    columns = sort_columns(path, names)
+    text = {role: _as_text(file.read([names[at]]).column(0)) for role, at in columns.roles.items()}
+    numeric = [names[at] for at in columns.candidates if _is_number(types[at])]
+    features = np.empty((rows, len(numeric)), np.float32)
+    first_row = 0
+    for group in range(file.num_row_groups):
+        group_rows = features[first_row : first_row + file.metadata.row_group(group).num_rows]
+        first_row += len(group_rows)
+        for first in range(0, len(numeric), _COLUMNS_PER_READ):
+            span = slice(first, first + _COLUMNS_PER_READ)
+            block = file.read_row_group(group, numeric[span], use_threads=False)
+            with np.errstate(over="ignore"):  # becomes infinite, which is refused by row and column
+                group_rows[:, span] = np.array([column.to_numpy() for column in block.columns], np.float32).T
+    return Contents(text, numeric, features, facts)
+
+
+def _is_number(kind: pa.DataType) -> bool:
+    return pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind)
+
+
+def _as_text(column: pa.ChunkedArray) -> list[str]:
+    empty = column.is_null(nan_is_null=True).to_pylist()
+    cells = column.cast(pa.large_string()).to_pylist()
+    return ["" if is_empty else cell for cell, is_empty in zip(cells, empty, strict=True)]
+
+
+def write(path: Path, first: Table, batches: Iterable[Table]) -> None:
+    schema = _as_arrow([first.take(np.arange(0))]).schema
+    with (
+        path.open("wb") as stream,
+        pq.ParquetWriter(
+            stream,
+            schema,
+            compression="zstd",
+            use_dictionary=False,
+            use_byte_stream_split=list(first.feature_names),
+            write_statistics=False,
+            write_page_checksum=True,
+            store_schema=False,
+        ) as writer,
+    ):
+        writer.add_key_value_metadata({record.KEY: record.record_of(first)})
+        for group in _row_groups(batches):
+            writer.write_table(_as_arrow(group))
+
+
+def _row_groups(batches: Iterable[Table]) -> Iterator[list[Table]]:
+    """Joins small batches and cuts large ones: each row group costs a footer entry per column."""
+    group: list[Table] = []
+    cells = 0
+    for batch in batches:
+        step = max(1, _CELLS_PER_ROW_GROUP // len(batch.feature_names))
+        for first in range(0, len(batch), step):
+            group.append(batch.take(np.arange(first, min(first + step, len(batch)))))
+            cells += group[-1].features.size
+            if cells >= 0.9 * _CELLS_PER_ROW_GROUP:
+                yield group
+                group, cells = [], 0
+    if group:
+        yield group
+
+
+def _as_arrow(group: list[Table]) -> pa.Table:
+    parts = [row_columns(table) for table in group]
+    columns = {
+        name: pa.array(
+            np.concatenate([part[name] for part in parts]).tolist(),
+            pa.bool_() if name == "synthetic" else pa.string(),
+        )
+        for name in parts[0]
+    }
+    by_column = np.ascontiguousarray(np.concatenate([table.features for table in group]).T, np.float32)
+    return pa.table(columns | dict(zip(group[0].feature_names, by_column, strict=True)))

@@ -1,0 +1,52 @@
+"""Tables to a file that is either whole or absent."""
+
+import tempfile
+from collections.abc import Callable, Iterable
+from itertools import chain
+from pathlib import Path
+
+from ser_gan.errors import InputError
+from ser_gan.files import atomic_path
+from ser_gan.table_files import parquet
+from ser_gan.tables import Table
+
+_Writer = Callable[[Path, Table, Iterable[Table]], None]
+_WRITERS: dict[str, _Writer] = {".parquet": parquet.write}
+
+
+def write_table(path: Path, batches: Iterable[Table]) -> None:
+    """Streams batches that have the same columns to one file, in the format of its ending."""
+    write = _writer_for(path)
+    batches = iter(batches)
+    first = next(batches, None)
+    if first is None:
+        raise InputError(f"{path}: there are no rows to write.")
+    with atomic_path(path) as temporary:
+        write(temporary, first, chain([first], batches))
+
+
+def check_output(path: Path, inputs: Iterable[Path], overwrite: bool, *, is_table: bool = True) -> None:
+    """Refuses, before any long work, an output that cannot be written or would destroy something.
+
+    With `is_table=False` the file may have any ending.
+    """
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder. The output must name a file.")
+    if path.exists():
+        if any(given.exists() and path.samefile(given) for given in inputs):
+            raise InputError(f"{path}: is also an input. Choose another output.")
+        if not overwrite:
+            raise InputError(f"{path}: exists. Pass --overwrite to replace it.")
+    if is_table:
+        _writer_for(path)
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"{path}: cannot write in {folder}: {error.strerror}.") from error
+
+
+def _writer_for(path: Path) -> _Writer:
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"{path}: a table's name must end in one of {', '.join(_WRITERS)}.")
+    return _WRITERS[path.suffix.lower()]
