@@ -45,7 +45,9 @@ def _parse_flags(argv: list[str]) -> list[str]:
     except flags.Error as error:
         _fail(f"{str(error).rstrip('.')}. --help lists the flags.", status=2)
     if stray := remaining[1:]:
-        _fail(f"Unexpected argument {stray[0]!r}. Write --name=value, and quote a value with spaces.", status=2)
+        _fail(
+            f"Unexpected argument {stray[0]!r}. Write --name=value, and quote a value with spaces.", status=2
+        )
     return remaining
 
 

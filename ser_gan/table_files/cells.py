@@ -1,10 +1,17 @@
-"""The text in one cell: labels, and text that a spreadsheet would run as a formula."""
+"""The text in one cell: labels, missing values, and text that a spreadsheet would run as a formula."""
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 # Leading apostrophes are part of the pattern, so that escaping can be undone for any text.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_MISSING = {"", "?", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"}
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in _MISSING
 
 
 def normalise_label(label: str) -> str:
@@ -19,3 +26,7 @@ def escape_cell(text: str) -> str:
 
 def unescape_cell(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def repeated_items(cells: Iterable[str]) -> list[str]:
+    return [cell for cell, count in Counter(cells).items() if count > 1]

@@ -1,12 +1,12 @@
 """What each column of a file is for, by its name."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ser_gan.errors import InputError, some_of
+from ser_gan.table_files.cells import repeated_items
 
 # Role -> the names that it goes by, the preferred one first. Names are compared by `plain_name`.
 ROLE_NAMES = {
@@ -34,7 +34,7 @@ _NO_FEATURE = re.compile(
 
 
 def plain_name(name: str) -> str:
-    """ "Speaker ID", "speaker_id" and "speakerId" are one name."""
+    """Makes one name of "Speaker ID", "speaker_id" and "speakerId"."""
     return re.sub(r"[\W_]", "", name.lower())
 
 
@@ -51,11 +51,13 @@ class Columns:
 def sort_columns(path: Path, names: Sequence[str]) -> Columns:
     plain = [plain_name(name) for name in names]
     keys = [key if key in _ANY_ROLE else name for key, name in zip(plain, names, strict=True)]
-    if repeated := [key for key, count in Counter(keys).items() if key and count > 1]:
+    if repeated := repeated_items(filter(None, keys)):
         raise InputError(f"{path}: more than one column is named {some_of(repeated)}.")
     roles = {}
     for role, accepted in ROLE_NAMES.items():
         if present := [name for name in accepted if name in plain]:
             roles[role] = plain.index(present[0])
-    candidates = [at for at, key in enumerate(plain) if key not in _ANY_ROLE and not _NO_FEATURE.fullmatch(key)]
+    candidates = [
+        at for at, key in enumerate(plain) if key not in _ANY_ROLE and not _NO_FEATURE.fullmatch(key)
+    ]
     return Columns(roles, candidates)

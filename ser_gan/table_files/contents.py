@@ -1,5 +1,6 @@
 """What the formats have in common, between a file's syntax and a checked table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ class Contents:
     """A file's cells, parsed but not yet checked."""
 
     text: dict[str, list[str]]  # role -> cells
+    lines: Sequence[int]  # each row's line in the file, for messages
     feature_names: list[str]
     features: np.ndarray  # float32, with NaN for an empty cell
     facts: dict[str, Any] = field(default_factory=dict)  # corpus, feature_set and sample_rate, if recorded

@@ -33,7 +33,11 @@ def _contents(path: Path, file: pq.ParquetFile) -> Contents:
     names, types = schema.names, schema.types
     check_size(path, rows, len(names))
     columns = sort_columns(path, names)
-    text = {role: _as_text(file.read([names[at]]).column(0)) for role, at in columns.roles.items()}
+    text = {
+        role: _as_text(file.read([names[at]]).column(0))
+        for role, at in columns.roles.items()
+        if not pa.types.is_nested(types[at])
+    }
     numeric = [names[at] for at in columns.candidates if _is_number(types[at])]
     features = np.empty((rows, len(numeric)), np.float32)
     first_row = 0
@@ -45,7 +49,7 @@ def _contents(path: Path, file: pq.ParquetFile) -> Contents:
             block = file.read_row_group(group, numeric[span], use_threads=False)
             with np.errstate(over="ignore"):  # becomes infinite, which is refused by row and column
                 group_rows[:, span] = np.array([column.to_numpy() for column in block.columns], np.float32).T
-    return Contents(text, numeric, features, facts)
+    return Contents(text, range(1, rows + 1), numeric, features, facts)
 
 
 def _is_number(kind: pa.DataType) -> bool:
@@ -53,6 +57,8 @@ def _is_number(kind: pa.DataType) -> bool:
 
 
 def _as_text(column: pa.ChunkedArray) -> list[str]:
+    if pa.types.is_duration(column.type):  # the opensmile package's start and end
+        column = pa.chunked_array([column.to_numpy() / np.timedelta64(1, "s")])
     empty = column.is_null(nan_is_null=True).to_pylist()
     cells = column.cast(pa.large_string()).to_pylist()
     return ["" if is_empty else cell for cell, is_empty in zip(cells, empty, strict=True)]

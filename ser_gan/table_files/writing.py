@@ -2,16 +2,22 @@
 
 import tempfile
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from ser_gan.errors import InputError
 from ser_gan.files import atomic_path
-from ser_gan.table_files import parquet
+from ser_gan.table_files import arff, delimited, parquet
 from ser_gan.tables import Table
 
 _Writer = Callable[[Path, Table, Iterable[Table]], None]
-_WRITERS: dict[str, _Writer] = {".parquet": parquet.write}
+_WRITERS: dict[str, _Writer] = {
+    ".parquet": parquet.write,
+    ".csv": partial(delimited.write, separator=","),
+    ".tsv": partial(delimited.write, separator="\t"),
+    ".arff": arff.write,
+}
 
 
 def write_table(path: Path, batches: Iterable[Table]) -> None:

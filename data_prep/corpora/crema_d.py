@@ -1,0 +1,28 @@
+"""CREMA-D: AudioWAV/<actor>_<sentence>_<emotion>_<level>.wav."""
+
+import re
+from pathlib import Path
+
+from data_prep.finding import list_by_name
+from data_prep.utterances import Listing, Published, Utterance
+
+EMOTIONS = {
+    "ANG": "angry",
+    "DIS": "disgusted",
+    "FEA": "fearful",
+    "HAP": "happy",
+    "NEU": "neutral",
+    "SAD": "sad",
+}
+PUBLISHED = Published(7_442, dict.fromkeys(EMOTIONS.values(), 1_271) | {"neutral": 1_087})
+_NAME = re.compile(rf"(?P<actor>\d{{4}})_[A-Z]{{3}}_(?P<emotion>{'|'.join(EMOTIONS)})_(LO|MD|HI|XX?)")
+
+
+def read(root: Path) -> Listing:
+    wav_folder = root / "AudioWAV"  # AudioMP3, beside it, holds every clip again
+    return list_by_name(wav_folder if wav_folder.is_dir() else root, _NAME, PUBLISHED, _describe)
+
+
+def _describe(name: re.Match[str], file: Path) -> Utterance:
+    corrected = re.sub("_X$", "_XX", name[0])  # older copies misspell one name
+    return Utterance(corrected, file, label=EMOTIONS[name["emotion"]], speaker=name["actor"])

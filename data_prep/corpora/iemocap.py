@@ -1,0 +1,50 @@
+"""IEMOCAP: Session<N>/sentences/wav/<dialog>/*.wav, with labels in Session<N>/dialog/EmoEvaluation/*.txt."""
+
+import re
+from pathlib import Path
+
+from data_prep.finding import add_label, annotation_lines, audio_by_stem, find_files, pair_with_audio
+from data_prep.utterances import Listing, Published, Utterance
+from ser_gan.errors import InputError
+
+EMOTIONS = {
+    **{"ang": "angry", "hap": "happy", "exc": "excited", "neu": "neutral", "sad": "sad", "fru": "frustrated"},
+    **{"sur": "surprised", "fea": "fearful", "dis": "disgusted", "oth": "", "xxx": ""},
+}
+PUBLISHED = Published(
+    total=7_529,
+    classes={
+        **{"angry": 1_103, "happy": 1_636, "neutral": 1_708, "sad": 1_084},
+        **{"frustrated": 1_849, "surprised": 107, "fearful": 40, "disgusted": 2},
+    },
+    sessions={"Ses01": 1_085, "Ses02": 1_023, "Ses03": 1_151, "Ses04": 1_031, "Ses05": 1_241},
+)
+# The speaker's sex is the letter in the last part, not the one after the session number.
+_NAME = re.compile(r"Ses0[1-5][FM]_\w+_[FM]\d{3}")
+_SUMMARY = re.compile(rf"\[[^\]]*\]\s+({_NAME.pattern})\s+({'|'.join(EMOTIONS)})\s+\[.*")
+
+
+def read(root: Path) -> Listing:
+    listing = Listing(published=PUBLISHED)
+    labels: dict[str, str] = {}
+    for file in find_files(root, [".txt"]):
+        if file.parent.name == "EmoEvaluation":  # its subfolders hold single raters' files
+            _read_labels(file, labels)
+    for name, emotion, file in pair_with_audio(labels, audio_by_stem(root, _NAME, listing), listing):
+        session, label = name[:5], "happy" if emotion == "excited" else emotion
+        listing.utterances.append(
+            Utterance(
+                name, file, label=label, speaker=session + name[-4], session=session, original_label=emotion
+            )
+        )
+    return listing
+
+
+def _read_labels(file: Path, labels: dict[str, str]) -> None:
+    for place, line in annotation_lines(file):
+        if summary := _SUMMARY.fullmatch(line):
+            add_label(labels, place, summary[1], EMOTIONS[summary[2]])
+        elif line.startswith("["):
+            raise InputError(
+                f"{place} is not `[start - end] utterance emotion [V, A, D]` with a known emotion."
+            )

@@ -1,0 +1,48 @@
+"""TED-LIUM 1 to 3: stm/*.stm and sph/*.sph, directly below the input or below its train/ or data/."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from data_prep.finding import annotation_lines, audio_by_stem, find_files
+from data_prep.utterances import Listing, Published, Skipped, Utterance
+from ser_gan.errors import InputError
+
+TRAIN_SEGMENTS = {"tedlium_release1": 56_803, "tedlium_release2": 92_973, "tedlium_release-3": 268_263}
+_TRAIN_FOLDERS = ("train", "data")
+_TIME = r"(\d{1,6}(?:\.\d*)?|\.\d+)"
+_SEGMENT = re.compile(rf"(\S+)\s+\S+\s+(\S+)\s+{_TIME}\s+{_TIME}(?:\s.*)?")
+
+
+def read(root: Path) -> Listing:
+    part = next((root / name for name in ("", *_TRAIN_FOLDERS) if (root / name / "stm").is_dir()), None)
+    if part is None:
+        return Listing()
+    release = part.resolve().parent.name.lower() if part.resolve().name in _TRAIN_FOLDERS else ""
+    listing = Listing(published=Published(TRAIN_SEGMENTS.get(release)))
+    audio = audio_by_stem(part / "sph", re.compile(".*"), listing)
+    ids, talks = set(), set()
+    for stm in find_files(part / "stm", [".stm"]):
+        for talk, speaker, start, end in _segments(stm):
+            name = f"{talk}-{round(start * 1000):07}-{round(end * 1000):07}"
+            if name in ids:
+                listing.leave_out(name, "a second line with the same times")
+            elif talk in audio:
+                listing.utterances.append(Utterance(name, audio[talk], start, end, speaker=speaker))
+            else:
+                listing.skipped.append(Skipped(name, f"there is no sph/{talk}.sph"))
+            ids.add(name)
+            talks.add(talk)
+    listing.skipped += [
+        Skipped(str(file), "has no STM lines") for talk, file in audio.items() if talk not in talks
+    ]
+    return listing
+
+
+def _segments(stm: Path) -> Iterator[tuple[str, str, float, float]]:
+    for place, line in annotation_lines(stm):
+        if not line or line.startswith(";;") or "ignore_time_segment_in_scoring" in line.lower():
+            continue
+        if not (segment := _SEGMENT.fullmatch(line)):
+            raise InputError(f"{place} is not `talk channel speaker start end <tags> words`.")
+        yield segment[1], segment[2], float(segment[3]), float(segment[4])

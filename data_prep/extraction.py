@@ -1,0 +1,160 @@
+"""From utterances to a table: in memory for a few files, or resumably on disk for a corpus."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from data_prep.console import Progress
+from data_prep.features import Extractor, open_extractor
+from data_prep.finding import audio_files, printable
+from data_prep.journal import Journal, key_of
+from data_prep.recipe import Recipe
+from data_prep.utterances import Skipped, Utterance
+from data_prep.workers import Measurement, measure_all
+from ser_gan.errors import InputError, some_of
+from ser_gan.table_files import write_table
+from ser_gan.table_files.limits import check_limits
+from ser_gan.table_files.row_facts import row_fields, text_array
+from ser_gan.tables import Table
+
+_ROWS_PER_BATCH = 512
+
+
+@dataclass(frozen=True)
+class Extraction:
+    kept: list[Utterance]
+    skipped: list[Skipped]
+    identical: list[list[str]]  # groups of ids with the same audio
+
+
+def table_from_audio(
+    paths: Sequence[Path], feature_set: str, sample_rate: int, workers: int | None = None
+) -> tuple[Table, list[Skipped]]:
+    """The features of audio files and of all audio below folders, with each file's path as its id."""
+    files = dict.fromkeys(file for path in paths for file in audio_files(path))
+    utterances = [Utterance(printable(str(file)), file) for file in files]
+    name = some_of(paths)
+    rows: dict[int, Measurement] = {}
+    with open_extractor(Recipe(feature_set, sample_rate)) as extractor:
+        skipped = _measure(extractor, utterances, range(len(utterances)), workers, rows.__setitem__)
+        _check_any_kept(name, bool(rows), skipped)
+        table = _described(Path(name), extractor, [utterances[at] for at in rows])
+    return replace(table, features=np.stack([row.features for row in rows.values()])), skipped
+
+
+def extract_to_file(
+    utterances: Sequence[Utterance], recipe: Recipe, corpus: str, output: Path, workers: int | None = None
+) -> Extraction:
+    """Writes the table, reusing whatever an interrupted call with the same output had measured."""
+    with _work_folder(output) as folder, open_extractor(recipe) as extractor:
+        width = len(extractor.feature_names())
+        check_limits(output, len(utterances), width)
+        _described(output, extractor, utterances)  # refuses a bad id or label before the long work
+        keys = [key_of(utterance) for utterance in utterances]
+        with Journal(folder, recipe, width) as journal:
+            to_do = [at for at, key in enumerate(keys) if key not in journal]
+            table_size = len(keys) * (
+                1 if output.suffix.lower() == ".parquet" else 3
+            )  # digits take more room
+            _check_room(output, (len(to_do) + table_size) * journal.record_bytes)
+            skipped = _measure(
+                extractor, utterances, to_do, workers, lambda at, row: journal.__setitem__(keys[at], row)
+            )
+            kept = [at for at, key in enumerate(keys) if key in journal]
+            _check_any_kept(str(output), bool(kept), skipped)
+            table = replace(_described(output, extractor, [utterances[at] for at in kept]), corpus=corpus)
+            ids_by_audio = defaultdict(list)
+            for at in kept:
+                ids_by_audio[journal[keys[at]].audio_digest].append(utterances[at].id)
+            # Written inside the work folder, so that a kill leaves nothing that the next run will not remove.
+            finished = folder / f"table{output.suffix}"
+            write_table(finished, _batches(table, [keys[at] for at in kept], journal))
+        finished.replace(output)
+    identical = [ids for ids in ids_by_audio.values() if len(ids) > 1]
+    return Extraction([utterances[at] for at in kept], skipped, identical)
+
+
+def _measure(
+    extractor: Extractor,
+    utterances: Sequence[Utterance],
+    to_do: Sequence[int],
+    workers: int | None,
+    keep: Callable[[int, Measurement], None],
+) -> list[Skipped]:
+    skipped = []
+    with (
+        Progress("Extracting", len(utterances), "clips") as progress,
+        closing(measure_all(extractor, [utterances[at] for at in to_do], workers)) as outcomes,
+    ):
+        if reused := len(utterances) - len(to_do):
+            progress.say(f"Going on from an earlier run: {reused:,} of {len(utterances):,} clips are done.")
+            progress.skip(reused)
+        for at, outcome in zip(to_do, outcomes, strict=True):
+            if isinstance(outcome, Skipped):
+                skipped.append(outcome)
+            else:
+                keep(at, outcome)
+            progress.advance()
+    return skipped
+
+
+def _check_any_kept(name: str, any_kept: bool, skipped: list[Skipped]) -> None:
+    if not any_kept:
+        raise InputError(f"{name}: no clip gave features. {some_of(skipped)}.")
+
+
+def _described(path: Path, extractor: Extractor, utterances: Sequence[Utterance]) -> Table:
+    """The table of these utterances, all but its feature values."""
+    roles = ("label", "speaker", "session", "original_label")
+    return Table(
+        name=str(path),
+        ids=text_array(path, "id", [utterance.id for utterance in utterances]),
+        features=np.empty((len(utterances), 0), np.float32),
+        feature_names=extractor.feature_names(),
+        feature_set=extractor.recipe.feature_set,
+        sample_rate=extractor.recipe.sample_rate,
+        **row_fields(path, {role: [getattr(utterance, role) for utterance in utterances] for role in roles}),
+    )
+
+
+def _batches(table: Table, keys: list[bytes], journal: Journal) -> Iterator[Table]:
+    for first in range(0, len(keys), _ROWS_PER_BATCH):
+        rows = np.arange(first, min(first + _ROWS_PER_BATCH, len(keys)))
+        yield replace(table.take(rows), features=np.stack([journal[keys[row]].features for row in rows]))
+
+
+def _check_room(output: Path, needed: int) -> None:
+    if needed > (free := shutil.disk_usage(output.parent).free):
+        raise InputError(
+            f"{output}: needs {needed / 1e6:,.0f} MB of disk, and {free / 1e6:,.0f} MB are free."
+        )
+
+
+@contextmanager
+def _work_folder(output: Path) -> Iterator[Path]:
+    """A locked folder beside the output. It stays after a failure, if it holds any measurement."""
+    folder = output.with_name(f".{output.name}.unfinished")
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / "lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"{output}: another command is writing it.") from None
+    finished = False
+    try:
+        yield folder
+        finished = True
+    except OSError as error:
+        if error.errno and (error.filename is None or Path(error.filename).parent == folder):
+            error.filename = str(output)
+        raise
+    finally:
+        lock.release()
+        if finished or not any(journal.stat().st_size for journal in folder.glob("*.journal")):
+            shutil.rmtree(folder, ignore_errors=True)

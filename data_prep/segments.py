@@ -1,0 +1,27 @@
+"""Cuts long recordings into clips of a fixed length."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from data_prep.audio import UnusableAudio, duration
+from data_prep.utterances import Utterance
+from ser_gan.table_files.row_facts import segment_id
+
+
+def cut_into_segments(utterances: Iterable[Utterance], seconds: float) -> Iterator[Utterance]:
+    """A remainder of less than half a segment joins the last one, so no audio is lost."""
+    for utterance in utterances:
+        try:
+            end = min(duration(utterance.file), math.inf if utterance.end is None else utterance.end)
+        except UnusableAudio:
+            end = 0  # stays whole, to be skipped with its reason
+        start = utterance.start or 0
+        count = math.floor((end - start) / seconds + 0.5)
+        if count <= 1:
+            yield utterance
+            continue
+        for number in range(count):
+            first = start + number * seconds
+            last = end if number == count - 1 else first + seconds
+            yield replace(utterance, id=segment_id(utterance.id, first), start=first, end=last)
