@@ -82,6 +82,8 @@ def _opened(file: Path) -> Iterator[soundfile.SoundFile]:
             yield sound
     except OSError as error:
         raise UnusableAudio(f"unreadable ({error.strerror})") from error
+    except UnicodeEncodeError as error:
+        raise UnusableAudio("its name does not fit this system's locale: set PYTHONUTF8=1") from error
     except soundfile.LibsndfileError as error:
         raise UnusableAudio(f"unreadable ({error.error_string.rstrip('.')})") from error
 

@@ -1,5 +1,6 @@
 """What all commands share on the terminal: flag parsing, short errors and progress."""
 
+import io
 import signal
 import sys
 import time
@@ -17,6 +18,8 @@ _SECONDS_BETWEEN_LINES = 15.0
 
 def run_command(main: Callable[[], None]) -> None:
     """Parses the flags and runs `main`. A failure that the user can act on is one line, not a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label or a path may not fit the locale
     try:
         app.run(lambda _: main(), flags_parser=_parse_flags)
     except (InputError, DivergedError) as error:

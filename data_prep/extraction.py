@@ -155,6 +155,6 @@ def _work_folder(output: Path) -> Iterator[Path]:
             error.filename = str(output)
         raise
     finally:
-        lock.release()
         if finished or not any(journal.stat().st_size for journal in folder.glob("*.journal")):
             shutil.rmtree(folder, ignore_errors=True)
+        lock.release()

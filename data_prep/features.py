@@ -72,6 +72,6 @@ class Extractor:
 def open_extractor(recipe: Recipe) -> Iterator[Extractor]:
     """An extractor that can be sent to other processes while the block lasts."""
     with tempfile.TemporaryDirectory(prefix="ser-gan-") as folder:
-        shutil.copytree(_PACKAGE_CONFIGS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         shutil.copyfile(_OUR_CONFIG, Path(folder, _OUR_CONFIG.name))
+        shutil.copytree(_PACKAGE_CONFIGS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         yield Extractor(recipe, Path(folder))

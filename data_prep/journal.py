@@ -59,7 +59,7 @@ def key_of(utterance: Utterance) -> bytes:
     try:
         status = utterance.file.stat()
         stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    except OSError:
+    except (OSError, UnicodeEncodeError):
         stamp = None  # it will be skipped as unreadable
     return _hash((str(utterance.file.absolute()), stamp, utterance.start, utterance.end))
 

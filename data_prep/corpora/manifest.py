@@ -12,7 +12,7 @@ from ser_gan.tables import ROW_FIELDS
 
 
 def read(path: Path) -> Listing:
-    text, lines = read_roles(path)
+    text, lines, unused = read_roles(path)
     if "file" not in text:
         raise InputError(f"{path}: has no column named file. Its header must name the columns.")
     empty = [""] * len(lines)
@@ -23,7 +23,7 @@ def read(path: Path) -> Listing:
     fields = row_fields(path, text)
     facts = {role: fields.get(ROW_FIELDS[role], empty) for role in ("label", "speaker", "session")}
 
-    listing = Listing()
+    listing = Listing(left_out={"columns that are not used": unused} if unused else {})
     for row, (line, file, start, end) in enumerate(zip(lines, files, starts, ends, strict=True)):
         if not file:
             raise InputError(f"{path}: line {line:,} names no file.")

@@ -14,9 +14,15 @@ def is_missing(cell: str) -> bool:
     return cell.strip().lower() in _MISSING
 
 
+def plain_text(cell: str) -> str:
+    """Without outer spaces, and without the ".0" that pandas gives whole numbers in a column with a gap."""
+    text = cell.strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
+
 def normalise_label(label: str) -> str:
     """Labels that differ only in case, outer spaces or the encoding of an accent are one label."""
-    return unicodedata.normalize("NFC", label.strip().lower())
+    return plain_text(unicodedata.normalize("NFKC", label).lower())
 
 
 def escape_cell(text: str) -> str:

@@ -28,9 +28,11 @@ _ANY_ROLE = {name for names in ROLE_NAMES.values() for name in names}
 
 # Often numbers, but facts about a row rather than measurements of its sound.
 _NO_FEATURE = re.compile(
-    r"frametime|frameindex|class|target|(class|label|emotion)(id|index|code|number)|row(id|number)?|idx|level0"
+    r"frametime|frameindex|class|target|row|idx|level0|talker"
+    r"|(class|label|emotion|row|speaker|spk|talker|actor|subject|session)(id|idx|index|code|no|nr|num|number)"
     r"|(unnamed|indexlevel)\d+|fold|split|age|sex|gender|valence|arousal|activation|dominance"
 )
+_SOME_ID = re.compile(r".*([\W_][Ii][Dd]|[a-z]I[Dd])")  # clip_id and clipID, but not centroid
 
 
 def plain_name(name: str) -> str:
@@ -58,6 +60,8 @@ def sort_columns(path: Path, names: Sequence[str]) -> Columns:
         if present := [name for name in accepted if name in plain]:
             roles[role] = plain.index(present[0])
     candidates = [
-        at for at, key in enumerate(plain) if key not in _ANY_ROLE and not _NO_FEATURE.fullmatch(key)
+        at
+        for at, key in enumerate(plain)
+        if key not in _ANY_ROLE and not _NO_FEATURE.fullmatch(key) and not _SOME_ID.fullmatch(names[at])
     ]
     return Columns(roles, candidates)

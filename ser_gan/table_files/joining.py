@@ -24,7 +24,7 @@ _Parts = tuple[str, ...]  # a name's folders and its stem
 
 def join_labels(table: Table, labels_file: Path) -> Table:
     """The file's values replace the table's. A row that it does not list keeps what it had, or gets ""."""
-    text, lines = read_roles(labels_file)
+    text, lines, _ = read_roles(labels_file)
     names, fields = id_columns(text), row_fields(labels_file, text)
     if not names or not fields:
         raise InputError(f"{labels_file}: needs a column id or file, and one of label, speaker and session.")

@@ -12,6 +12,7 @@ from ser_gan.table_files import record
 from ser_gan.table_files.columns import sort_columns
 from ser_gan.table_files.contents import Contents, row_columns
 from ser_gan.table_files.limits import check_size
+from ser_gan.table_files.number_text import looks_like_a_number
 from ser_gan.tables import Table
 
 _COLUMNS_PER_READ = 64  # so that Arrow's copy of the features stays small
@@ -39,6 +40,11 @@ def _contents(path: Path, file: pq.ParquetFile) -> Contents:
         if not pa.types.is_nested(types[at])
     }
     numeric = [names[at] for at in columns.candidates if _is_number(types[at])]
+    for at in columns.candidates:
+        if pa.types.is_string(types[at]) or pa.types.is_large_string(types[at]):
+            cells = _as_text(file.read([names[at]]).column(0))
+            if 2 * sum(map(looks_like_a_number, cells)) > rows:
+                raise InputError(f"{path}: column {names[at]} holds numbers as text. Convert or remove it.")
     features = np.empty((rows, len(numeric)), np.float32)
     first_row = 0
     for group in range(file.num_row_groups):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ser_gan.errors import InputError, some_of
-from ser_gan.table_files.cells import is_missing, normalise_label, repeated_items
+from ser_gan.table_files.cells import is_missing, normalise_label, plain_text, repeated_items
 from ser_gan.table_files.limits import MAX_TEXT_LENGTH
 from ser_gan.tables import ROW_FIELDS
 
@@ -40,7 +40,9 @@ def _cleaned(role: str, cells: set[str]) -> dict[str, str]:
         if is_missing(key) and not (role == "speaker" and key in _ALSO_NAMES):
             cleaned[cell] = ""
         else:
-            cleaned[cell] = spellings.setdefault(key, cell.strip()) if role in ("speaker", "session") else key
+            cleaned[cell] = (
+                spellings.setdefault(key, plain_text(cell)) if role in ("speaker", "session") else key
+            )
     return cleaned
 
 
@@ -54,7 +56,7 @@ def text_array(path: Path, role: str, cells: Sequence[str]) -> np.ndarray:
 
 def id_columns(text: dict[str, list[str]]) -> list[list[str]]:
     """The columns that name the rows, best first. An index of plain row numbers names nothing."""
-    columns = {role: [cell.strip() for cell in text.get(role, ())] for role in ("id", "file", "index")}
+    columns = {role: list(map(plain_text, text.get(role, ()))) for role in ("id", "file", "index")}
     if all(cell.isdecimal() for cell in columns["index"]):
         del columns["index"]
     return [cells for cells in columns.values() if any(cells)]

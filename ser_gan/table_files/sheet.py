@@ -44,8 +44,8 @@ def open_sheet(path: Path) -> Sheet:
     return Sheet([unescape_cell(name) for name in header], rows)
 
 
-def read_roles(path: Path) -> tuple[dict[str, list[str]], list[int]]:
-    """The columns with a known role in a manifest or a labels file, and each row's line number."""
+def read_roles(path: Path) -> tuple[dict[str, list[str]], list[int], list[str]]:
+    """Of a manifest or a labels file: the cells by role, each row's line, and the other columns' names."""
     sheet = open_sheet(path)
     roles = sort_columns(path, sheet.header).roles
     check_size(path, count_rows(path), len(roles))
@@ -57,7 +57,7 @@ def read_roles(path: Path) -> tuple[dict[str, list[str]], list[int]]:
             text[role].append(unescape_cell(cells[at]))
     if not lines:
         raise InputError(f"{path}: has no rows.")
-    return text, lines
+    return text, lines, [name for at, name in enumerate(sheet.header) if name and at not in roles.values()]
 
 
 def count_rows(path: Path) -> int:
@@ -71,7 +71,7 @@ def _rows(path: Path, separator: str) -> Iterator[Row]:
     first_line = 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
+            if any(cell.strip() for cell in cells) and not cells[0].startswith("```"):  # a Markdown fence
                 yield first_line, cells
             first_line = reader.line_num + 1
     except csv.Error as error:

@@ -1,14 +1,17 @@
 """Tables to a file that is either whole or absent."""
 
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from ser_gan.errors import InputError
 from ser_gan.files import atomic_path
 from ser_gan.table_files import arff, delimited, parquet
+from ser_gan.table_files.contents import row_columns
 from ser_gan.tables import Table
 
 _Writer = Callable[[Path, Table, Iterable[Table]], None]
@@ -28,7 +31,17 @@ def write_table(path: Path, batches: Iterable[Table]) -> None:
     if first is None:
         raise InputError(f"{path}: there are no rows to write.")
     with atomic_path(path) as temporary:
-        write(temporary, first, chain([first], batches))
+        write(temporary, first, _checked(path, first, chain([first], batches)))
+
+
+def _checked(path: Path, first: Table, batches: Iterable[Table]) -> Iterator[Table]:
+    columns = (*row_columns(first), *first.feature_names)
+    for batch in batches:
+        if (*row_columns(batch), *batch.feature_names) != columns:
+            raise ValueError(f"{path}: the batches differ in their columns.")
+        if not np.isfinite(batch.features).all():
+            raise InputError(f"{path}: was not written, as some values are NaN or infinite.")
+        yield batch
 
 
 def check_output(path: Path, inputs: Iterable[Path], overwrite: bool, *, is_table: bool = True) -> None:

@@ -1,0 +1,136 @@
+import errno
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from filelock import FileLock
+
+from data_prep import corpora, extraction
+from data_prep.extraction import extract_to_file, table_from_audio
+from data_prep.features import Extractor
+from data_prep.recipe import Recipe
+from data_prep.segments import cut_into_segments
+from data_prep.utterances import Utterance
+from ser_gan.errors import InputError
+from ser_gan.table_files import read_table
+from tests.data_prep.made_up_audio import save, save_clips, voice
+
+
+def extract(folder, output, recipe=None, workers=1):
+    return extract_to_file(
+        corpora.read("folder", folder).utterances, recipe or Recipe(), "folder", output, workers
+    )
+
+
+@pytest.fixture
+def measured(monkeypatch):
+    """The clips that openSMILE was given."""
+    calls, measure = [], Extractor.measure
+    monkeypatch.setattr(Extractor, "measure", lambda self, clip: calls.append(clip) or measure(self, clip))
+    return calls
+
+
+@pytest.fixture
+def journal(tmp_path, monkeypatch):
+    """What a full disk leaves after measuring four clips, with an older table still in place."""
+
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    save_clips(tmp_path / "in", 4)
+    (tmp_path / "t.parquet").write_text("older")
+    with monkeypatch.context() as patch, pytest.raises(OSError, match=r"t\.parquet"):
+        patch.setattr(extraction, "write_table", full_disk)
+        extract(tmp_path / "in", tmp_path / "t.parquet")
+    assert (tmp_path / "t.parquet").read_text() == "older"
+    return next(tmp_path.glob(".t.parquet.unfinished/*.journal"))
+
+
+def test_skipped_clips_do_not_shift_rows_against_labels(tmp_path):
+    first, _, last = save_clips(tmp_path, 3)
+    save(tmp_path / "clip001.wav", voice(0.01))
+    files = {"a": first, "b": tmp_path / "clip001.wav", "c": last, "d": first}
+    utterances = [Utterance(name, file, label=name.upper()) for name, file in files.items()]
+    result = extract_to_file(utterances, Recipe(), "manifest", tmp_path / "t.parquet")
+    table = read_table(tmp_path / "t.parquet")
+    assert table.labels.tolist() == table.ids.tolist() == ["a", "c", "d"]
+    assert (table.features[1] == table_from_audio([last], "emobase2010", 16_000)[0].features).all()
+    assert (table.corpus, table.feature_set, table.sample_rate) == ("manifest", "emobase2010", 16_000)
+    assert [str(clip) for clip in result.skipped] == [f"{files['b']}: too short (0.010 s)"]
+    assert result.identical == [["a", "d"]]
+
+
+@pytest.mark.parametrize(
+    ("damage", "redone"),
+    [
+        (lambda data: data, 0),
+        (lambda data: data[:-100], 1),
+        (lambda data: data[:500] + b"flipped" + data[507:], 1),
+    ],
+)
+def test_a_repeat_measures_only_what_is_missing_or_damaged(tmp_path, journal, measured, damage, redone):
+    journal.write_bytes(damage(journal.read_bytes()))
+    extract(tmp_path / "in", tmp_path / "t.parquet")
+    assert len(measured) == redone
+    unbroken, _ = table_from_audio([tmp_path / "in"], "emobase2010", 16_000)
+    assert (read_table(tmp_path / "t.parquet").features == unbroken.features).all()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "t.parquet"]
+
+
+def test_changed_audio_is_measured_again(tmp_path, journal, measured):
+    save(tmp_path / "in/clip002.wav", voice(pitch=300))
+    extract(tmp_path / "in", tmp_path / "t.parquet")
+    assert len(measured) == 1
+
+
+def test_other_settings_reuse_nothing(tmp_path, journal, measured):
+    extract(tmp_path / "in", tmp_path / "t.parquet", Recipe(sample_rate=8_000))
+    assert len(measured) == 4
+
+
+def test_a_second_copy_of_the_command_is_refused_and_destroys_nothing(tmp_path, journal):
+    with FileLock(journal.with_name("lock")), pytest.raises(InputError, match="another command"):
+        extract(tmp_path / "in", tmp_path / "t.parquet")
+    assert journal.exists()
+
+
+def test_too_little_disk_is_refused_before_any_work(tmp_path, monkeypatch, measured):
+    save_clips(tmp_path, 2)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=10_000))
+    with pytest.raises(InputError, match="of disk"):
+        extract(tmp_path, tmp_path / "t.parquet")
+    assert not measured
+
+
+def test_no_usable_clip_is_an_error(tmp_path):
+    with pytest.raises(InputError, match=r"a\.wav: silent"):
+        table_from_audio([save(tmp_path / "a.wav", np.zeros(8_000))], "emobase2010", 16_000)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "spans"),
+    [(2.4, [(0, 1), (1, 2.4)]), (2.5, [(0, 1), (1, 2), (2, 2.5)]), (0.2, [(None, None)])],
+)
+def test_segments_cover_the_whole_recording(tmp_path, seconds, spans):
+    segments = list(cut_into_segments([Utterance("a", save(tmp_path / "a.wav", voice(seconds)))], 1.0))
+    assert [(each.start, each.end) for each in segments] == spans
+    assert len({each.id for each in segments}) == len(spans)
+
+
+def test_workers_give_the_same_rows_even_after_tensorflow_has_run(tmp_path):
+    save_clips(tmp_path, 16)
+    script = f"""
+import sys
+from pathlib import Path
+from data_prep.extraction import table_from_audio
+alone, _ = table_from_audio([Path({str(tmp_path)!r})], "emobase2010", 16_000, workers=1)
+assert "tensorflow" not in sys.modules
+import tensorflow as tf
+tf.function(lambda x: x @ x)(tf.ones((300, 300)))
+together, _ = table_from_audio([Path({str(tmp_path)!r})], "emobase2010", 16_000, workers=2)
+print((alone.features == together.features).all(), (alone.ids == together.ids).all())
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=300)
+    assert done.stdout == "True True\n", done.stderr

@@ -1,0 +1,115 @@
+import csv
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ser_gan.errors import InputError
+from ser_gan.table_files import check_output, escape_cell, parquet, read_table, write_table
+from ser_gan.table_files.cells import unescape_cell
+from ser_gan.tables import ROW_FIELDS, Table
+
+TABLE = Table(
+    name="t",
+    ids=np.array(["=1+1", 'it\'s, "é"\n\\n', "'-a"]),
+    features=np.array([[0.1, -1e30], [1 / 3, 1e-30], [5, 0]], np.float32),
+    feature_names=("mfcc[0] de", "-a.b"),
+    labels=np.array(["=<a&b_/%", "sad", ""]),
+    speakers=np.array(["03", "03", "@4"]),
+    sessions=np.array(["1", "1", "2"]),
+    original_labels=np.array(["excited", "sad", ""]),
+    synthetic=np.array([False, True, False]),
+    corpus="iemocap",
+    feature_set="emobase2010",
+    sample_rate=16_000,
+)
+
+
+def assert_is_the_table(table, with_facts):
+    for field in ("features", "feature_names", *ROW_FIELDS.values()):
+        np.testing.assert_array_equal(getattr(table, field), getattr(TABLE, field))
+    if with_facts:
+        assert (table.corpus, table.feature_set, table.sample_rate) == ("iemocap", "emobase2010", 16_000)
+
+
+@pytest.mark.parametrize("ending", ["parquet", "CSV", "tsv", "arff"])
+def test_batches_round_trip_exactly(tmp_path, ending):
+    path = tmp_path / f"é 100%/t.{ending}"
+    write_table(path, (TABLE.take(np.array(rows, int)) for rows in ([], [0], [1, 2])))
+    assert_is_the_table(read_table(path), with_facts=ending in ("parquet", "arff"))
+
+
+def test_many_row_groups_round_trip(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "_CELLS_PER_ROW_GROUP", 4)
+    write_table(tmp_path / "t.parquet", [TABLE])
+    assert pq.ParquetFile(tmp_path / "t.parquet").num_row_groups == 2
+    assert_is_the_table(read_table(tmp_path / "t.parquet"), with_facts=True)
+
+
+def test_a_stored_table_of_version_1_is_read():
+    assert_is_the_table(read_table(Path(__file__).parents[2] / "fixtures/table_v1.parquet"), with_facts=True)
+
+
+@pytest.mark.parametrize("ending", ["parquet", "arff"])
+def test_a_newer_version_is_refused(tmp_path, monkeypatch, ending):
+    with monkeypatch.context() as patch:
+        patch.setattr("ser_gan.table_files.record.FORMAT_VERSION", 2)
+        write_table(tmp_path / f"t.{ending}", [TABLE])
+    with pytest.raises(InputError, match="format version 2"):
+        read_table(tmp_path / f"t.{ending}")
+
+
+def test_a_spreadsheet_sees_no_formula(tmp_path):
+    write_table(tmp_path / "t.csv", [TABLE])
+    with (tmp_path / "t.csv").open(encoding="utf-8", newline="") as stream:
+        header, first, *_ = csv.reader(stream)
+    assert (header[-1], first[0], first[1], first[-1]) == ("'-a.b", "'=1+1", "'=<a&b_/%", "-1e+30")
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.text("'=+-@a\t"))
+def test_escaping_can_be_undone(text):
+    assert not escape_cell(text).startswith(tuple("=+-@\t"))
+    assert unescape_cell(escape_cell(text)) == text
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv", "arff"])
+@pytest.mark.parametrize(
+    "second", [replace(TABLE, features=TABLE.features * np.nan), replace(TABLE, speakers=None)]
+)
+def test_a_bad_batch_leaves_the_older_file(tmp_path, ending, second):
+    path = tmp_path / f"t.{ending}"
+    path.write_text("older")
+    with pytest.raises(ValueError, match=path.name):
+        write_table(path, [TABLE, second])
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]
+
+
+def test_check_output(tmp_path):
+    source, link = tmp_path / "in.csv", tmp_path / "link.csv"
+    source.touch()
+    link.symlink_to(source)
+    for path, inputs, overwrite, cause in [
+        (source, [], False, "--overwrite"),
+        (link, [source], True, "also an input"),
+        (tmp_path, [], True, "is a folder"),
+        (tmp_path / "t.xlsx", [], True, "must end in"),
+        (source / "t.csv", [], True, "cannot write"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            check_output(path, inputs, overwrite)
+    check_output(source, [], True)
+    check_output(tmp_path / "new/model.keras", [source], False, is_table=False)
+    assert sorted(tmp_path.iterdir()) == [source, link]
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
+def test_a_read_only_folder_is_refused(tmp_path):
+    (tmp_path / "locked").mkdir(0o500)
+    with pytest.raises(InputError, match="Permission denied"):
+        check_output(tmp_path / "locked/t.csv", [], False)
