@@ -14,9 +14,10 @@ from data_prep.console import Progress
 from data_prep.features import Extractor, open_extractor
 from data_prep.finding import audio_files, printable
 from data_prep.journal import Journal, key_of
+from data_prep.measurement import Measurement
 from data_prep.recipe import Recipe
 from data_prep.utterances import Skipped, Utterance
-from data_prep.workers import Measurement, measure_all
+from data_prep.workers import measure_all
 from ser_gan.errors import InputError, some_of
 from ser_gan.table_files import write_table
 from ser_gan.table_files.limits import check_limits
@@ -52,7 +53,7 @@ def extract_to_file(
     utterances: Sequence[Utterance], recipe: Recipe, corpus: str, output: Path, workers: int | None = None
 ) -> Extraction:
     """Writes the table, reusing whatever an interrupted call with the same output had measured."""
-    with _work_folder(output) as folder, open_extractor(recipe) as extractor:
+    with _work_folder(output) as folder, open_extractor(recipe, folder) as extractor:
         width = len(extractor.feature_names())
         check_limits(output, len(utterances), width)
         _described(output, extractor, utterances)  # refuses a bad id or label before the long work

@@ -69,9 +69,9 @@ class Extractor:
 
 
 @contextmanager
-def open_extractor(recipe: Recipe) -> Iterator[Extractor]:
+def open_extractor(recipe: Recipe, scratch: Path | None = None) -> Iterator[Extractor]:
     """An extractor that can be sent to other processes while the block lasts."""
-    with tempfile.TemporaryDirectory(prefix="ser-gan-") as folder:
+    with tempfile.TemporaryDirectory(prefix="ser-gan-", dir=scratch) as folder:
         shutil.copyfile(_OUR_CONFIG, Path(folder, _OUR_CONFIG.name))
         shutil.copytree(_PACKAGE_CONFIGS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-        yield Extractor(recipe, Path(folder))
+        yield Extractor(recipe, Path(folder).absolute())

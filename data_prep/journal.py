@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
+from data_prep.measurement import DIGEST_BYTES, Measurement
 from data_prep.recipe import Recipe
 from data_prep.utterances import Utterance
-from data_prep.workers import DIGEST_BYTES, Measurement
 
 VERSION = 1  # raise it when the record's layout or any feature value changes
 _KEY_BYTES, _CHECKSUM_BYTES = 16, 4

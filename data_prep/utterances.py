@@ -15,6 +15,9 @@ class Utterance:
     session: str = ""
     original_label: str = ""
 
+    def __str__(self) -> str:
+        return str(self.file) if self.start is None and self.end is None else f"{self.file} ({self.id})"
+
 
 @dataclass(frozen=True)
 class Skipped:

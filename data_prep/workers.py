@@ -1,79 +1,102 @@
-"""Measures clips on all cores, and returns them in order."""
+"""Measures clips on all cores, and returns them in order.
 
-import hashlib
-import os
-import signal
+Workers are fresh interpreters on plain pipes. A fork can hang once TensorFlow has run, and the usual process
+pools print tracebacks on Ctrl-C or outlive a killed parent.
+"""
+
+import pickle
+import subprocess
+import sys
 import threading
-import time
-import warnings
+from collections import deque
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext, suppress
+from queue import SimpleQueue
 
 import joblib
-import numpy as np
-from joblib.externals.loky.process_executor import TerminatedWorkerError
+import psutil
 
-from data_prep.audio import UnusableAudio, read_clip
+from data_prep.audio import MAX_CLIP_SECONDS, UnusableAudio, duration
 from data_prep.features import Extractor
+from data_prep.measurement import Measurement, measure
 from data_prep.utterances import Skipped, Utterance
 from ser_gan.errors import InputError
 
-DIGEST_BYTES = 16
-_CLIPS_PER_WORKER = 8  # fewer do not repay the start of a process
-
-
-@dataclass(frozen=True)
-class Measurement:
-    features: np.ndarray
-    audio_digest: bytes
+_CLIPS_PER_WORKER = 4  # fewer do not repay the start of a process
+_CLIPS_AHEAD = 32  # for each worker, so that one slow clip does not idle the others
+_LONG_CLIP_SECONDS = 60
+_BYTES_PER_SAMPLE = 320  # openSMILE's peak, measured with emobase2010
 
 
 def measure_all(
     extractor: Extractor, utterances: Sequence[Utterance], workers: int | None
 ) -> Generator[Measurement | Skipped, None, None]:
     """One outcome for each utterance. `workers=None` uses every core."""
-    workers = max(1, min(workers or joblib.cpu_count(), len(utterances) // _CLIPS_PER_WORKER))
-    # loky starts fresh interpreters. A fork of a process that has used TensorFlow can hang.
-    parallel = joblib.Parallel(workers, backend="loky", return_as="generator", pre_dispatch="4*n_jobs")
-    parent, folder = os.getpid(), Path.cwd()
-    outcomes = parallel(joblib.delayed(_measure)(extractor, each, folder, parent) for each in utterances)
+    count = min(workers or joblib.cpu_count(), len(utterances) // _CLIPS_PER_WORKER)
+    if count <= 1:
+        yield from (measure(extractor, utterance) for utterance in utterances)
+        return
+
+    longest_clip_bytes = MAX_CLIP_SECONDS * extractor.recipe.sample_rate * _BYTES_PER_SAMPLE
+    room_for_long_clips = threading.Semaphore(max(1, psutil.virtual_memory().available // longest_clip_bytes))
+    processes = [_Worker() for _ in range(count)]
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+    for process in processes:
+        idle.put(process)
+
+    def dispatch(utterance: Utterance) -> Measurement | Skipped:
+        worker = idle.get()
+        try:
+            with room_for_long_clips if _is_long(utterance) else nullcontext():
+                return worker.measure(extractor, utterance)
+        finally:
+            idle.put(worker)
+
+    threads = ThreadPoolExecutor(count)
+    pending: deque[Future[Measurement | Skipped]] = deque()
     try:
-        for outcome in outcomes:  # noqa: UP028, as `yield from` would close it before the filter below
-            yield outcome
-    except TerminatedWorkerError as error:
-        raise InputError("A worker was killed, perhaps for lack of memory. Try fewer --workers.") from error
+        for utterance in utterances:
+            pending.append(threads.submit(dispatch, utterance))
+            if len(pending) > count * _CLIPS_AHEAD:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
     finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib warns of cancelled work
-            outcomes.close()
+        threads.shutdown(wait=False, cancel_futures=True)
+        for process in processes:
+            process.stop()
+        threads.shutdown()
 
 
-def _measure(extractor: Extractor, utterance: Utterance, folder: Path, parent: int) -> Measurement | Skipped:
-    if os.getpid() != parent:
-        _follow(parent)
+def _is_long(utterance: Utterance) -> bool:
     try:
-        # Workers are reused, and may have started in another folder.
-        file = folder / utterance.file
-        samples = read_clip(file, utterance.start, utterance.end, extractor.recipe.sample_rate)
-        digest = hashlib.sha256(samples.data).digest()[:DIGEST_BYTES]
-        return Measurement(extractor.measure(samples), digest)
-    except UnusableAudio as problem:
-        is_whole_file = utterance.start is None and utterance.end is None
-        return Skipped(
-            str(utterance.file) if is_whole_file else f"{utterance.file} ({utterance.id})", str(problem)
+        return (utterance.end or duration(utterance.file)) - (utterance.start or 0) > _LONG_CLIP_SECONDS
+    except UnusableAudio:
+        return False
+
+
+class _Worker:
+    def __init__(self) -> None:
+        program = "import sys; sys.path[:] = sys.argv[1:]; from data_prep.measurement import serve; serve()"
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", program, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            process_group=0,  # Ctrl-C reaches only the parent, which then stops its workers
         )
 
+    def measure(self, extractor: Extractor, utterance: Utterance) -> Measurement | Skipped:
+        assert self._process.stdin and self._process.stdout
+        try:
+            pickle.dump((extractor, utterance), self._process.stdin)
+            self._process.stdin.flush()
+            return pickle.load(self._process.stdout)
+        except (BrokenPipeError, EOFError, pickle.UnpicklingError) as error:
+            raise InputError(
+                f"{utterance}: its worker died, perhaps for lack of memory. Try fewer --workers."
+            ) from error
 
-@cache
-def _follow(parent: int) -> None:
-    """Leaves Ctrl-C to the parent, and ends this worker if the parent is killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+    def stop(self) -> None:
+        with suppress(BrokenPipeError), self._process:  # leaving the block closes the pipes and waits
+            self._process.kill()

@@ -23,7 +23,9 @@ def read(path: Path) -> Contents:
     with path.open("rb") as stream:
         try:
             return _contents(path, pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False))
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeDecodeError) as error:
+        except InputError:
+            raise
+        except (ValueError, NotImplementedError, OSError) as error:
             raise InputError(f"{path}: is truncated, damaged or not a Parquet file.") from error
 
 
@@ -32,6 +34,8 @@ def _contents(path: Path, file: pq.ParquetFile) -> Contents:
     facts = record.facts_from(path, recorded) if recorded else {}
     schema, rows = file.schema_arrow, file.metadata.num_rows
     names, types = schema.names, schema.types
+    if rows != sum(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)):
+        raise ValueError("The footer's row counts disagree.")  # some rows would stay uninitialised
     check_size(path, rows, len(names))
     columns = sort_columns(path, names)
     text = {

@@ -38,7 +38,8 @@ def open_sheet(path: Path) -> Sheet:
     at = _header_position(sample)
     header = [cell.strip() for cell in sample[at]]
     numbers = [name for name in header if looks_like_a_number(name)]
-    if 2 * len(numbers) > len(header) and not _count_columns(numbers):
+    is_data = 2 * len(numbers) > len(header) or (numbers and not any(map(names_a_role, header)))
+    if is_data and not _count_columns(numbers):
         raise InputError(f"{path}: has no header. The first row must name the columns.")
     rows = _below(path, header, islice(_rows(path, separator), at + 1, None))
     return Sheet([unescape_cell(name) for name in header], rows)

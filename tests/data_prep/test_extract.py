@@ -81,7 +81,9 @@ def test_ctrl_c_and_a_kill_lose_nothing(tmp_path):
         stop(process.pid)
         _, errors = process.communicate(timeout=120)  # the pipe closes only when every worker has gone too
         assert not (tmp_path / "t.parquet").exists()
-        if not before:
+        if before:
+            assert "Traceback" not in errors
+        else:
             assert (process.returncode, errors.strip()) == (130, "Stopped. Repeat the command to go on.")
 
     assert "Going on from an earlier run" in run(*flags).stderr

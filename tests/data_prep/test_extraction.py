@@ -1,4 +1,5 @@
 import errno
+import shutil
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -117,6 +118,13 @@ def test_segments_cover_the_whole_recording(tmp_path, seconds, spans):
     segments = list(cut_into_segments([Utterance("a", save(tmp_path / "a.wav", voice(seconds)))], 1.0))
     assert [(each.start, each.end) for each in segments] == spans
     assert len({each.id for each in segments}) == len(spans)
+
+
+def test_a_dead_worker_is_an_error_that_names_the_clip(tmp_path, monkeypatch):
+    save_clips(tmp_path, 8)
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    with pytest.raises(InputError, match=r"clip000\.wav: its worker died"):
+        table_from_audio([tmp_path], "emobase2010", 16_000, workers=2)
 
 
 def test_workers_give_the_same_rows_even_after_tensorflow_has_run(tmp_path):

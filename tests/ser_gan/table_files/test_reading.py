@@ -78,6 +78,7 @@ def test_row_numbers_and_coded_labels_never_become_features(tmp_path):
         ("id,x\n", "no rows"),
         ("id,label\na,sad\n", "no feature columns"),
         ("0.5,1.5\n2.5,3.5\n", "no header"),
+        ("a,sad,0.5\nb,sad,1.5\n", "no header"),
         ("id,x,x\na,1,2\n", "more than one column is named x"),
         ("id,x,y\na,1,2\nb,1\n", r"row 2 \(b\) is empty, NaN or infinite in column y"),
         ("id,x\na,1e39\n", "infinite in column x"),
@@ -120,7 +121,8 @@ def test_bad_parquet_files_are_refused_with_the_cause(tmp_path, monkeypatch):
         refused(cause)
     write_table(path, [read(tmp_path, "x\n1.5\n2.5\n")])
     whole = path.read_bytes()
-    for damaged in (whole[:-9], whole[:45] + bytes([whole[45] ^ 1]) + whole[46:]):
+    more_rows = whole.replace(b"\x16\x04\x19\x1c", b"\x16\x06\x19\x1c", 1)  # the footer's count, in Thrift
+    for damaged in (whole[:-9], whole[:45] + bytes([whole[45] ^ 1]) + whole[46:], more_rows):
         path.write_bytes(damaged)
         refused("truncated, damaged")
     path.write_bytes(whole)
