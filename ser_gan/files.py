@@ -5,6 +5,9 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
+
+from ser_gan.errors import InputError
 
 
 @contextmanager
@@ -28,3 +31,12 @@ def atomic_path(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic_path(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="")
+
+
+def check_writable(folder: Path) -> None:
+    """Fails now, and not after hours of work, where `folder` cannot be made or written to."""
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    try:
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(f"{nearest}: cannot write there ({error.strerror}).") from error

@@ -36,6 +36,7 @@ class Table:
     sessions: np.ndarray | None = None
     original_labels: np.ndarray | None = None  # before a reader merged classes, such as IEMOCAP's "excited"
     synthetic: np.ndarray | None = None  # True for generated rows, which are never tested on
+    origins: np.ndarray | None = None  # where several tables were pooled, the number of each row's table
     corpus: str | None = None  # the reader that made the table, such as "iemocap"
     feature_set: str | None = None
     sample_rate: int | None = None
@@ -55,6 +56,25 @@ class Table:
         digest.update(repr((self.features.shape, self.labels is None or self.labels.tolist())).encode())
         return digest.hexdigest()
 
+    @cached_property
+    def row_hashes(self) -> np.ndarray:
+        """A 64-bit hash of each row's features, for finding repeated rows."""
+        rows = np.ascontiguousarray(self.features)
+        return np.frombuffer(b"".join(hashlib.sha256(row.data).digest()[:8] for row in rows), np.int64)
+
+    @property
+    def class_sizes(self) -> np.ndarray:
+        return np.bincount(self.class_numbers(self.classes))
+
+    @property
+    def groups(self) -> np.ndarray:
+        """What keeps rows together in a split: the speaker, else the session, else nothing.
+
+        Where neither is known for every row, the rows without one count as a single group.
+        """
+        known = [cells for cells in (self.speakers, self.sessions) if cells is not None and (cells != "").any()]
+        return min(known, key=lambda cells: bool((cells == "").any()), default=np.arange(len(self)))
+
     def class_numbers(self, classes: Sequence[str]) -> np.ndarray:
         """Each row's label as its position in the sorted `classes`."""
         assert self.labels is not None
@@ -64,7 +84,7 @@ class Table:
         """The rows picked by a mask or by row numbers."""
         if rows.dtype == bool and rows.all():
             return self
-        columns = {field: getattr(self, field) for field in ("features", *ROW_FIELDS.values())}
+        columns = {field: getattr(self, field) for field in ("features", "origins", *ROW_FIELDS.values())}
         taken: dict[str, Any] = {field: cells[rows] for field, cells in columns.items() if cells is not None}
         return replace(self, **taken)
 

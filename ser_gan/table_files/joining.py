@@ -39,9 +39,7 @@ def join_labels(table: Table, labels_file: Path) -> Table:
         if not found:
             continue
         if any(cells[other] != cells[found[0]] for cells in fields.values() for other in found[1:]):
-            raise InputError(
-                f"{labels_file}: has rows that disagree about {row_id}, from line {lines[found[0]]:,}."
-            )
+            raise InputError(f"{labels_file}: has rows that disagree about {row_id}, from line {lines[found[0]]:,}.")
         if matched_by.setdefault(found[0], parts) != parts:
             raise InputError(
                 f"{labels_file}: line {lines[found[0]]:,} fits both {'/'.join(matched_by[found[0]])} and "
@@ -50,8 +48,7 @@ def join_labels(table: Table, labels_file: Path) -> Table:
         matches[row] = found[0]
     if not matched_by:
         raise InputError(
-            f"{labels_file}: none of its ids (such as {names[0][0]}) is in {table.name} "
-            f"(such as {table.ids[0]})."
+            f"{labels_file}: none of its ids (such as {names[0][0]}) is in {table.name} (such as {table.ids[0]})."
         )
 
     for field, cells in fields.items():

@@ -8,9 +8,7 @@ from pathlib import Path
 from ser_gan.errors import InputError
 from ser_gan.table_files.cells import is_missing
 
-_NUMBER = re.compile(
-    r"[-+\u2212]?([.,]?\d[\d.,' \u00a0\u202f]*(e[-+]?\d+)?%?|inf|infinity|nan)", re.IGNORECASE
-)
+_NUMBER = re.compile(r"[-+\u2212]?([.,]?\d[\d.,' \u00a0\u202f]*(e[-+]?\d+)?%?|inf|infinity|nan)", re.IGNORECASE)
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _CLOCK = re.compile(r"(?:(\d{1,4}) days? )?(\d{1,4}):(\d\d):(\d\d(?:[.,]\d+)?)")
 
@@ -80,9 +78,7 @@ def read_seconds(path: Path, name: str, cells: Sequence[str], lines: Sequence[in
         else:
             (seconds,) = numbers.read(line, [f"{name} (seconds or h:mm:ss)"], [cell])
         if not 0 <= seconds < 1e9:
-            raise InputError(
-                f"{path}: line {line:,} has {cell[:40]!r} in column {name}, which is not a time."
-            )
+            raise InputError(f"{path}: line {line:,} has {cell[:40]!r} in column {name}, which is not a time.")
         times.append(seconds)
     numbers.check_unambiguous()
     return times

@@ -31,9 +31,7 @@ def _contents(path: Path) -> Contents:
         return parquet.read(path)
     if ending not in _TEXT_ENDINGS:
         path.stat()  # a missing file is the likelier cause
-        raise InputError(
-            f"{path}: is not a table. Its name must end in .parquet, {', '.join(_TEXT_ENDINGS)}."
-        )
+        raise InputError(f"{path}: is not a table. Its name must end in .parquet, {', '.join(_TEXT_ENDINGS)}.")
     # SMILExtract's -O writes ARFF whatever the file is called.
     first_line = next((line for line in read_lines(path) if line.strip() and line[0] != "%"), "")
     is_arff = ending == ".arff" or first_line.lower().startswith("@relation")

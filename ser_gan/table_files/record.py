@@ -24,7 +24,6 @@ def facts_from(path: Path, record: str | bytes) -> dict[str, Any]:
         raise InputError(f"{path}: the record of its format version is damaged.") from error
     if version > FORMAT_VERSION:
         raise InputError(
-            f"{path}: has format version {version}, and this ser-gan reads up to {FORMAT_VERSION}. "
-            "Upgrade ser-gan."
+            f"{path}: has format version {version}, and this ser-gan reads up to {FORMAT_VERSION}. Upgrade ser-gan."
         )
     return {fact: recorded.get(fact) for fact in _FACTS}

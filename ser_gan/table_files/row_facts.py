@@ -40,17 +40,13 @@ def _cleaned(role: str, cells: set[str]) -> dict[str, str]:
         if is_missing(key) and not (role == "speaker" and key in _ALSO_NAMES):
             cleaned[cell] = ""
         else:
-            cleaned[cell] = (
-                spellings.setdefault(key, plain_text(cell)) if role in ("speaker", "session") else key
-            )
+            cleaned[cell] = spellings.setdefault(key, plain_text(cell)) if role in ("speaker", "session") else key
     return cleaned
 
 
 def text_array(path: Path, role: str, cells: Sequence[str]) -> np.ndarray:
     if len(longest := max(cells, key=len)) > MAX_TEXT_LENGTH:
-        raise InputError(
-            f"{path}: the {role} {longest[:30]!r}... is longer than {MAX_TEXT_LENGTH} characters."
-        )
+        raise InputError(f"{path}: the {role} {longest[:30]!r}... is longer than {MAX_TEXT_LENGTH} characters.")
     return np.array(cells, dtype=str)
 
 

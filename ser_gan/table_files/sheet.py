@@ -76,9 +76,7 @@ def _rows(path: Path, separator: str) -> Iterator[Row]:
                 yield first_line, cells
             first_line = reader.line_num + 1
     except csv.Error as error:
-        raise _QuotingError(
-            f"{path}: line {first_line:,} has broken quoting or a huge cell: {error}."
-        ) from error
+        raise _QuotingError(f"{path}: line {first_line:,} has broken quoting or a huge cell: {error}.") from error
 
 
 class _QuotingError(InputError):

@@ -1,6 +1,5 @@
 """Tables to a file that is either whole or absent."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
@@ -9,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ser_gan.errors import InputError
-from ser_gan.files import atomic_path
+from ser_gan.files import atomic_path, check_writable
 from ser_gan.table_files import arff, delimited, parquet
 from ser_gan.table_files.contents import row_columns
 from ser_gan.tables import Table
@@ -58,11 +57,7 @@ def check_output(path: Path, inputs: Iterable[Path], overwrite: bool, *, is_tabl
             raise InputError(f"{path}: exists. Pass --overwrite to replace it.")
     if is_table:
         _writer_for(path)
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    try:
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(f"{path}: cannot write in {folder}: {error.strerror}.") from error
+    check_writable(path.parent)
 
 
 def _writer_for(path: Path) -> _Writer:

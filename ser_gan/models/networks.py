@@ -1,0 +1,95 @@
+"""The one kind of network that every model is made of."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from ser_gan.archives import Arrays
+
+LEAKY_SLOPE = 0.2
+LARGE_KERNEL = 250_000
+INFERENCE_ROWS = 512
+
+
+def dense(rows: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+    """rows @ kernel.T + bias.
+
+    CPU libraries are half as fast when the transposed operand is the large one. With kernels stored as
+    (outputs, inputs), this form avoids that in the forward pass and in its gradient.
+    """
+    outputs, inputs = kernel.shape
+    if outputs < inputs or outputs * inputs >= LARGE_KERNEL:
+        return tf.nn.bias_add(tf.transpose(tf.matmul(kernel, rows, transpose_b=True)), bias)
+    return tf.nn.bias_add(tf.matmul(rows, kernel, transpose_b=True), bias)
+
+
+class Perceptron(keras.Model):
+    """Dense layers with leaky ReLU and dropout after each hidden one, and a linear output.
+
+    Calling it is inference. Training runs it through an `Update`, which adds the dropout.
+    """
+
+    def __init__(self, sizes: Sequence[int], dropout: float = 0.0, residual: bool = False) -> None:
+        super().__init__()
+        self.sizes, self.dropout, self.residual = tuple(sizes), dropout, residual
+        self.kernels = [self.add_weight(shape=(b, a), initializer="zeros") for a, b in pairwise(sizes)]
+        self.biases = [self.add_weight(shape=(size,), initializer="zeros") for size in sizes[1:]]
+        self.built = True
+
+    def initialise(self, random: np.random.Generator, shift: np.ndarray | None = None) -> None:
+        """Glorot uniform kernels and zero biases. A residual network starts as its input plus `shift`."""
+        for kernel, bias in zip(self.kernels, self.biases, strict=True):
+            limit = (6 / sum(kernel.shape)) ** 0.5
+            kernel.assign((2 * random.random(kernel.shape, np.float32) - 1) * limit)
+            bias.assign(np.zeros(bias.shape, np.float32))
+        if self.residual:
+            self.kernels[-1].assign(np.zeros(self.kernels[-1].shape, np.float32))
+            self.biases[-1].assign(shift)
+
+    def forward(
+        self,
+        rows: tf.Tensor,
+        layer: Callable[[int, tf.Tensor], tf.Tensor],
+        masks: Sequence[tf.Tensor] = (),
+    ) -> tf.Tensor:
+        """The network, given how to compute each dense layer and the dropout mask of each hidden one."""
+        values = layer(0, rows)
+        for number in range(1, len(self.kernels)):
+            values = tf.nn.leaky_relu(values, LEAKY_SLOPE)
+            values = layer(number, values * masks[number - 1] if masks else values)
+        values = tf.cast(values, tf.float32)
+        return rows + values if self.residual else values
+
+    def call(self, rows: tf.Tensor) -> tf.Tensor:
+        return self.forward(rows, lambda n, values: dense(values, self.kernels[n].value, self.biases[n].value))
+
+    def apply(self, rows: np.ndarray) -> np.ndarray:
+        """Inference on any number of rows, in bounded memory."""
+        blocks = np.split(rows, range(INFERENCE_ROWS, len(rows), INFERENCE_ROWS))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            spread = pool.map if len(blocks) > 1 else map
+            return np.concatenate(list(spread(lambda block: self.call(tf.constant(block, tf.float32)), blocks)))
+
+    def _named_weights(self) -> dict[str, keras.Variable]:
+        kinds = {"kernel": self.kernels, "bias": self.biases}
+        return {f"{kind}{n}": weight for kind, weights in kinds.items() for n, weight in enumerate(weights)}
+
+    def to_arrays(self) -> Arrays:
+        return {name: weight.numpy() for name, weight in self._named_weights().items()}
+
+    def assign_arrays(self, arrays: Arrays) -> None:
+        for name, weight in self._named_weights().items():
+            weight.assign(arrays[name])
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, residual: bool = False) -> "Perceptron":
+        layers = sum(name.startswith("kernel") for name in arrays)
+        sizes = [arrays["kernel0"].shape[1], *(len(arrays[f"bias{n}"]) for n in range(layers))]
+        network = cls(sizes, residual=residual)
+        network.assign_arrays(arrays)
+        return network

@@ -1,0 +1,126 @@
+"""The training loop that every model shares: steps, logs, checkpoints and the check for divergence."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
+from typing import Any, Self
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from ser_gan.archives import Arrays, prefixed, under
+from ser_gan.errors import DivergedError
+from ser_gan.models.networks import Perceptron
+from ser_gan.models.updates import Adam
+from ser_gan.randomness import derive_seed
+from ser_gan.store import Slot
+from ser_gan.workspace import Monitor
+
+LOG_POINTS, MOST_STEPS_PER_LOG = 20, 200
+CHECKPOINT_SECONDS = 10.0
+CHECKPOINT_TIME_SHARE = 0.01  # large models are saved less often
+LARGEST_LOSS = 1e6  # on scaled features, healthy losses are near 1
+KEPT_SHAPES = 3
+
+Metrics = dict[str, tf.Tensor]
+_models = threading.local()
+
+
+class Trainable(keras.Model):
+    """Networks and their optimisers, with a `step` that is traced once."""
+
+    def step(self, seed: tf.Tensor, *inputs: Any) -> Metrics:
+        raise NotImplementedError
+
+    @classmethod
+    def reused(cls, *shape: Hashable) -> Self:
+        """A model built as `cls(*shape)`, kept between folds so that tracing and memory do not add up.
+
+        Its optimisers are reset; the caller sets its weights.
+        """
+        kept = vars(_models).setdefault(cls.__name__, {})
+        model = kept[shape] = kept.pop(shape) if shape in kept else cls(*shape)
+        if len(kept) > KEPT_SHAPES:
+            del kept[next(iter(kept))]
+        for optimiser in model.layers:
+            for state in optimiser.weights if isinstance(optimiser, Adam) else ():
+                state.assign(tf.zeros(state.shape, state.dtype))
+        return model
+
+    def initialise(self, random: np.random.Generator) -> None:
+        for network in self.layers:
+            if isinstance(network, Perceptron):
+                network.initialise(random)
+
+    @cached_property
+    def traced_step(self) -> Any:
+        def stacked(*inputs: tf.Tensor) -> tf.Tensor:
+            metrics = self.step(*inputs)
+            self.metric_names = tuple(metrics)
+            return tf.stack(list(metrics.values()))
+
+        return tf.function(stacked, autograph=False)
+
+    def run_step(self, seed: int, *inputs: np.ndarray | np.generic) -> dict[str, float]:
+        values = self.traced_step(np.int64(seed), *inputs).numpy().tolist()
+        return dict(zip(self.metric_names, values, strict=True))
+
+
+def train(
+    model: Trainable,
+    steps: int,
+    inputs_at: Callable[[int], tuple[Any, ...]],
+    seed: int,
+    step_work: float,
+    checkpoint: Slot,
+    monitor: Monitor,
+    observe: Callable[[int], Mapping[str, float]] = lambda step: {},
+    rename: Callable[[str], str] = str,
+) -> Arrays:
+    """Trains from the checkpoint, if there is one, and returns the history of every metric, with "step".
+
+    Batches and dropout are functions of the step's number, so the weights, the optimisers and that number
+    are the whole state. `observe` adds metrics at each logged step.
+    """
+    done, history = 0, dict[str, list[float]]()
+    if (saved := checkpoint.read()) and saved["history/step"][-1] <= steps:
+        model.set_weights([saved[f"weight{number}"] for number in range(len(model.weights))])
+        history = {name: values.tolist() for name, values in under("history", saved).items()}
+        done = int(history["step"][-1])
+        monitor.advance(0 if checkpoint.lasting else done * step_work, reused=True)
+    del saved
+    next_save = time.monotonic() + CHECKPOINT_SECONDS
+    while done < steps:
+        window = []
+        for step in range(done, min(steps, done + min(-(-steps // LOG_POINTS), MOST_STEPS_PER_LOG))):
+            window.append(model.run_step(derive_seed(seed, "dropout", step), *inputs_at(step)))
+            _check(window[-1], step, rename)
+            monitor.advance(step_work)
+        done += len(window)
+        logged = {rename(name): float(np.mean([metrics[name] for metrics in window])) for name in window[0]}
+        logged |= observe(done)
+        monitor.scalars(done, logged)
+        for name, value in {"step": done, **logged}.items():
+            history.setdefault(name, []).append(value)
+        start = time.monotonic()
+        if checkpoint.path and (start >= next_save if done < steps else checkpoint.lasting):
+            weights = {f"weight{number}": weight for number, weight in enumerate(model.get_weights())}
+            checkpoint.write(weights | prefixed("history", _as_arrays(history)))
+            del weights
+            now = time.monotonic()
+            next_save = now + max(CHECKPOINT_SECONDS, (now - start) / CHECKPOINT_TIME_SHARE)
+    return _as_arrays(history)
+
+
+def _as_arrays(history: Mapping[str, list[float]]) -> Arrays:
+    return {name: np.array(values) for name, values in history.items()}
+
+
+def _check(metrics: Mapping[str, float], step: int, rename: Callable[[str], str]) -> None:
+    for name, value in metrics.items():
+        if not abs(value) < LARGEST_LOSS:
+            raise DivergedError(
+                f"Training diverged at step {step + 1}: {rename(name)} is {value:.3g}. Lower the learning rate."
+            )

@@ -1,0 +1,130 @@
+"""Trains the CycleGAN on a source and a labelled target: scaling, batches, pre-training and the schedule."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ser_gan import costs
+from ser_gan.archives import Arrays, prefixed, under
+from ser_gan.models.cyclegan import CycleGan, Pretraining, graph_settings
+from ser_gan.models.training import train
+from ser_gan.overlap import overlap
+from ser_gan.randomness import Shuffled, derive_seed, generator_for
+from ser_gan.scaling import Scaler, class_moments, moments
+from ser_gan.settings import GanSettings
+from ser_gan.store import Slot
+from ser_gan.tables import Table
+from ser_gan.workspace import Monitor, Workspace
+
+WATCHED_ROWS = 256  # per emotion, for the logs
+
+
+class Transfer:
+    """One training of the CycleGAN. Each corpus is scaled by its own statistics."""
+
+    def __init__(self, settings: GanSettings, source: Table, target: Table, seed: int) -> None:
+        self.settings, self.seed, self.classes = settings, seed, target.classes
+        self.source_scaler = Scaler.fit(source.features, settings.scaling)
+        self.target_scaler = Scaler.fit(target.features, settings.scaling)
+        self.source = self.source_scaler.scale(source.features)
+        self.target = self.target_scaler.scale(target.features)
+        self.width = self.source.shape[1]
+        labels = target.class_numbers(self.classes)
+        self.emotion_rows = [np.flatnonzero(labels == i) for i in range(len(self.classes))]
+        self.target_moments = class_moments(self.target, labels).astype(np.float32)
+        self.shifts = self.target_moments[:, 0] - moments(self.source)[0].astype(np.float32)
+        self.epoch_steps = settings.epoch_steps(min(map(len, self.emotion_rows)))
+        self.steps = settings.epochs * self.epoch_steps
+
+    def batches(self, stage: str, emotion: int) -> Callable[[int], tuple[np.ndarray, np.ndarray]]:
+        """An emotion's source batch and target batch at each step."""
+        source = Shuffled(np.arange(len(self.source), dtype=np.int32), self.seed, stage, "source", emotion)
+        target = Shuffled(self.emotion_rows[emotion], self.seed, stage, "target", emotion)
+        size = self.settings.batch_size
+        return lambda step: (self.source[source.batch(step, size)], self.target[target.batch(step, size)])
+
+    def learning_rate(self, step: int) -> float:
+        return self.settings.learning_rate_at(step // self.epoch_steps)
+
+    def inputs(self) -> Callable[[int], tuple[Any, ...]]:
+        """What `CycleGan.step` takes at each step."""
+        batches = [self.batches("gan", emotion) for emotion in range(len(self.classes))]
+        return lambda step: (
+            np.float32(self.learning_rate(step)),
+            np.float32(self.settings.lambda_cls),
+            self.target_moments,
+            *(rows for batch_at in batches for rows in batch_at(step)),
+        )
+
+    def pretrain(self, emotion: int, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        """The weights of one generator pair after pre-training."""
+        settings = self.settings.for_pretraining()
+        model = Pretraining.reused(graph_settings(settings), self.width)
+        model.generators.initialise(generator_for(self.seed, "generators", emotion), self.shifts[emotion])
+        train(
+            model,
+            settings.pretrain_steps(len(self.emotion_rows[emotion])),
+            self.batches("pretraining", emotion),
+            derive_seed(self.seed, "pretraining", emotion),
+            costs.pretrain_step(settings, self.width),
+            checkpoint,
+            workspace.monitor,
+            rename=partial(_with_class_name, self.classes[emotion:]),
+        )
+        pair = model.generators
+        return prefixed("source", pair.source.to_arrays()) | prefixed("target", pair.target.to_arrays())
+
+    def initial_model(self, pretrained: Sequence[Arrays] = ()) -> CycleGan:
+        """The model before its first iteration."""
+        model = CycleGan.reused(graph_settings(self.settings), self.width, len(self.classes))
+        for emotion, pair in enumerate(model.generators):
+            if pretrained:
+                pair.source.assign_arrays(under("source", pretrained[emotion]))
+                pair.target.assign_arrays(under("target", pretrained[emotion]))
+            else:
+                pair.initialise(generator_for(self.seed, "generators", emotion), self.shifts[emotion])
+            random = generator_for(self.seed, "discriminators", emotion)
+            model.discriminators[emotion].initialise(random, self.shifts[emotion])
+        if self.settings.lambda_cls:
+            model.classifier.initialise(generator_for(self.seed, "domain classifier"))
+        return model
+
+    def run(self, pretrained: Sequence[Arrays], workspace: Workspace, checkpoint: Slot) -> Arrays:
+        """The trained G_i, both scalers and the history of training."""
+        model = self.initial_model(pretrained)
+        history = train(
+            model,
+            self.steps,
+            self.inputs(),
+            derive_seed(self.seed, "gan"),
+            costs.gan_iteration(self.settings, self.width, len(self.classes)),
+            checkpoint,
+            workspace.monitor,
+            observe=partial(self._observe, model, workspace.monitor),
+            rename=partial(_with_class_name, self.classes),
+        )
+        return self.learned(model) | prefixed("history", history)
+
+    def learned(self, model: CycleGan) -> Arrays:
+        arrays = {"source_scaler": self.source_scaler.as_array(), "scaler": self.target_scaler.as_array()}
+        for emotion, pair in enumerate(model.generators):
+            arrays |= prefixed(f"generator{emotion}", pair.target.to_arrays())
+        return arrays
+
+    def _observe(self, model: CycleGan, monitor: Monitor, step: int) -> dict[str, float]:
+        random = generator_for("watched rows")
+        source = self.source[random.choice(len(self.source), min(len(self.source), WATCHED_ROWS), replace=False)]
+        fake = [pair.target.apply(source) for pair in model.generators]
+        real = [self.target[random.permutation(rows)[:WATCHED_ROWS]] for rows in self.emotion_rows]
+        monitor.samples(step, step == self.steps, self.classes, real, fake)
+        gaps = overlap(np.stack([moments(rows) for rows in fake]), self.target_moments).mean(axis=1)
+        metrics = {f"overlap_to_target/{name}": float(gap) for name, gap in zip(self.classes, gaps, strict=True)}
+        return metrics | {"learning_rate": self.learning_rate(step - 1)}
+
+
+def _with_class_name(classes: Sequence[str], metric: str) -> str:
+    """cycle_loss/0 becomes cycle_loss/angry."""
+    name, _, number = metric.partition("/")
+    return f"{name}/{classes[int(number)]}" if number else name

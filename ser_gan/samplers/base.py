@@ -1,0 +1,147 @@
+"""The sampler interface. A subclass holds only its algorithm: `_learn` and `_generate`."""
+
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from imblearn.utils import check_sampling_strategy
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ser_gan.archives import Arrays
+from ser_gan.errors import DivergedError, InputError
+from ser_gan.limits import check_class_count
+from ser_gan.randomness import generator_for
+from ser_gan.samplers import saving
+from ser_gan.store import Slot, work_key
+from ser_gan.tables import Table
+from ser_gan.workspace import Workspace
+
+BATCH_ROWS = 4096
+
+
+class Sampler(BaseEstimator):
+    """Learns from labelled rows, and makes more of them.
+
+    Parameters of every sampler:
+
+    sampling_strategy
+        How many rows `fit_resample` ends with. "double" grows every class to twice the size of the largest.
+        All else means what it does for imbalanced-learn's over-samplers: "auto", "minority", "not minority",
+        "not majority", "all", a ratio, a dictionary of final counts, or a function.
+    random_state
+        An integer, a `numpy.random.RandomState` or None.
+    """
+
+    sampling_strategy: Any
+    random_state: Any
+
+    @property
+    def title(self) -> str:
+        """Names its logs and its stored work."""
+        raise NotImplementedError
+
+    def _learn(self, table: Table, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        """All that `_generate` needs, which it finds in `self.arrays_`."""
+        raise NotImplementedError
+
+    def _generate(self, label: int, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
+        """Batches of the given sizes for one class number, in the training rows' units."""
+        raise NotImplementedError
+
+    def _recipe(self, table: Table) -> Any:
+        """What decides the outcome of `_learn`, besides the table and the seed."""
+        return {name: value for name, value in self.get_params().items() if name != "sampling_strategy"}
+
+    def key(self, table: Table) -> str:
+        """The name under which a store keeps what this sampler learns from `table`."""
+        return work_key(self.title, self._recipe(table), table.fingerprint, self.random_state)
+
+    def plan(self, table: Table) -> dict[str, float]:
+        """The work that learning takes, by the key of each stored step."""
+        return {}
+
+    def weight_count(self, table: Table) -> int:
+        """The size of the model, where it is large enough to matter for memory and disk."""
+        return 0
+
+    def natural_counts(self, class_sizes: np.ndarray) -> np.ndarray:
+        """The size of each class in the synthetic set that the method's paper uses."""
+        return class_sizes
+
+    def learn(self, table: Table, workspace: Workspace | None = None) -> Self:
+        """`fit` for a labelled `Table`. A workspace with a store needs an integer `random_state`."""
+        check_class_count(table.name, table.classes)
+        fixed = isinstance(self.random_state, int | np.integer)
+        self.seed_ = int(self.random_state if fixed else check_random_state(self.random_state).randint(2**31))
+        self.classes_, self.class_sizes_ = np.array(table.classes), table.class_sizes
+        self.n_features_in_ = len(table.feature_names)
+        if workspace is None:
+            self.arrays_ = self._learn(table, Workspace(), Slot())
+        else:
+            self.arrays_ = workspace.get_or_make(self.key(table), lambda *where: self._learn(table, *where))
+        return self
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learns from rows (an array or a data frame) and their labels (text or whole numbers)."""
+        rows, labels = validate_data(self, X, y, dtype=np.float32)
+        check_classification_targets(labels)
+        classes, numbers = np.unique(labels, return_inverse=True)
+        check_class_count("y", classes.tolist())
+        self.sampling_strategy_ = self._rows_to_add(labels)
+        names = getattr(self, "feature_names_in_", range(rows.shape[1]))
+        in_class_order = np.char.zfill(numbers.astype(str), 4)
+        self.learn(Table("X", np.arange(len(rows)), rows, tuple(map(str, names)), labels=in_class_order))
+        self.classes_ = classes
+        return self
+
+    def _rows_to_add(self, labels: np.ndarray) -> dict[Any, int]:
+        if self.sampling_strategy == "double":
+            classes, sizes = np.unique(labels, return_counts=True)
+            return dict(zip(classes.tolist(), (2 * sizes.max() - sizes).tolist(), strict=True))
+        return dict(check_sampling_strategy(self.sampling_strategy, labels, "over-sampling"))
+
+    def sample(self, counts: int | dict[Any, int] | None = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yields synthetic (rows, labels) in batches: `counts` rows per class, or else the natural set."""
+        check_is_fitted(self, "arrays_")
+        classes = self.classes_.tolist()
+        if counts is None:
+            counts = dict(zip(classes, self.natural_counts(self.class_sizes_).tolist(), strict=True))
+        elif not isinstance(counts, dict):
+            counts = dict.fromkeys(classes, counts)
+        if set(counts) - set(classes) or min(counts.values(), default=0) < 0:
+            raise InputError(f"counts must give 0 or more rows to classes among {classes}, not {counts}.")
+        for number, label in enumerate(classes):
+            count = counts.get(label, 0)
+            sizes = [min(BATCH_ROWS, count - start) for start in range(0, count, BATCH_ROWS)]
+            for rows in self._generate(number, sizes, generator_for(self.seed_, "sample", number)):
+                if not np.isfinite(rows).all():
+                    raise DivergedError(f"{self.title} diverged: its rows are not finite. Lower the learning rate.")
+                yield rows.astype(np.float32, copy=False), self.classes_[np.full(len(rows), number)]
+
+    def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
+        """The given rows, unchanged, followed by synthetic ones. Data frames and series stay what they are."""
+        batches = list(self.fit(X, y).sample(self.sampling_strategy_))
+        given = np.asarray(X)
+        dtype = given.dtype if given.dtype.kind == "f" else np.float64
+        rows = np.concatenate([given.astype(dtype, copy=False), *(rows for rows, _ in batches)], dtype=dtype)
+        labels = np.concatenate([np.asarray(y).ravel(), *(labels for _, labels in batches)])
+        if isinstance(y, pd.DataFrame):
+            labels = pd.DataFrame(labels, columns=y.columns).astype(y.dtypes)
+        elif isinstance(y, pd.Series):
+            labels = pd.Series(labels, name=y.name, dtype=y.dtype)
+        return pd.DataFrame(rows, columns=X.columns) if isinstance(X, pd.DataFrame) else rows, labels
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the fitted sampler, with its source rows, to one file without pickle."""
+        check_is_fitted(self, "arrays_")
+        saving.save(self, Path(path))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        return saving.load(cls, Path(path))

@@ -1,0 +1,97 @@
+"""The thesis's method as a sampler."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ser_gan import costs
+from ser_gan.archives import Arrays, under
+from ser_gan.presets import preset_named
+from ser_gan.samplers.sourced import SourcedSampler
+from ser_gan.scaling import Scaler
+from ser_gan.settings import GanSettings
+from ser_gan.store import Slot, work_key
+from ser_gan.tables import Table
+from ser_gan.workspace import Workspace
+
+
+class CycleGANSampler(SourcedSampler):
+    """Transfers unlabelled rows to each class with one CycleGAN per class (Bao, 2019).
+
+    source
+        Unlabelled rows with the same features as X, shaped (rows, features).
+    preset
+        "fast", "thesis" or a `GanSettings`.
+    lambda_cls
+        The weight of the classification loss. None keeps the preset's.
+
+    `CycleGANSampler(source=S, random_state=0).fit_resample(X, y)` returns X and y with new rows of every class.
+    """
+
+    def __init__(
+        self,
+        source: Any = None,
+        *,
+        preset: str | GanSettings = "fast",
+        lambda_cls: float | None = None,
+        sampling_strategy: Any = "double",
+        random_state: Any = None,
+    ) -> None:
+        self.source = source
+        self.preset = preset
+        self.lambda_cls = lambda_cls
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+
+    @property
+    def settings(self) -> GanSettings:
+        settings = preset_named(self.preset).gan if isinstance(self.preset, str) else self.preset
+        return settings if self.lambda_cls is None else replace(settings, lambda_cls=self.lambda_cls)
+
+    @property
+    def title(self) -> str:
+        """The thesis's name for the synthetic set."""
+        settings = self.settings
+        number = -1 if settings.lambda_mean_std and not settings.lambda_cls else settings.lambda_cls
+        return f"syn_{number:g}" + ("_l1" if settings.cycle_norm == "l1" else "")
+
+    def _recipe(self, table: Table) -> Any:
+        return self.settings, self.source_for(table).fingerprint
+
+    def _pretraining_keys(self, table: Table, seed: int) -> list[str]:
+        if not self.settings.pretrain_epochs:
+            return []
+        parts = (self.settings.for_pretraining(), self.source_for(table).fingerprint, table.fingerprint, seed)
+        return [work_key("pretraining", *parts, emotion) for emotion in range(len(table.classes))]
+
+    def plan(self, table: Table) -> dict[str, float]:
+        settings, sizes, width = self.settings, table.class_sizes, len(table.feature_names)
+        pretraining = {
+            key: settings.pretrain_steps(size) * costs.pretrain_step(settings, width)
+            for key, size in zip(self._pretraining_keys(table, self.random_state), sizes, strict=False)
+        }
+        iterations = settings.steps(sizes.min()) * costs.gan_iteration(settings, width, len(sizes))
+        return pretraining | {self.key(table): iterations}
+
+    def weight_count(self, table: Table) -> int:
+        return costs.gan_weights(self.settings, len(table.feature_names), len(table.classes))
+
+    def _learn(self, table: Table, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        from ser_gan.models.transfer import Transfer
+
+        transfer = Transfer(self.settings, self.source_, table, self.seed_)
+        pretrained = [
+            workspace.get_or_make(key, partial(transfer.pretrain, emotion))
+            for emotion, key in enumerate(self._pretraining_keys(table, self.seed_))
+        ]
+        return transfer.run(pretrained, workspace, checkpoint)
+
+    def _generate(self, label: int, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
+        from ser_gan.models.networks import Perceptron
+
+        generator = Perceptron.from_arrays(under(f"generator{label}", self.arrays_), self.settings.residual)
+        for rows in self._scaled_source(sizes, random):
+            yield Scaler(*self.arrays_["scaler"]).unscale(generator.apply(rows))

@@ -1,0 +1,116 @@
+"""The cheap rivals that a GAN has to beat."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ser_gan.archives import Arrays
+from ser_gan.samplers.base import Sampler
+from ser_gan.samplers.sourced import SourcedSampler
+from ser_gan.scaling import Scaler, class_moments
+from ser_gan.store import Slot
+from ser_gan.tables import Table
+from ser_gan.workspace import Workspace
+
+
+class _Perturbing(Sampler):
+    """Makes each new row from the training rows, so a saved one holds them."""
+
+    def _learn(self, table: Table, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        scaler = Scaler.fit(table.features)
+        labels = table.class_numbers(table.classes)
+        return {"rows": scaler.scale(table.features), "labels": labels, "scaler": scaler.as_array()}
+
+    def _perturb(self, members: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+        raise NotImplementedError
+
+    def _generate(self, label: int, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
+        members = self.arrays_["rows"][self.arrays_["labels"] == label]
+        for size in sizes:
+            yield Scaler(*self.arrays_["scaler"]).unscale(self._perturb(members, size, random))
+
+
+class SMOTESampler(_Perturbing):
+    """imbalanced-learn's SMOTE, with neighbours found on z-scores."""
+
+    title = "smote"
+
+    def __init__(self, *, k_neighbors: int = 5, sampling_strategy: Any = "double", random_state: Any = None) -> None:
+        self.k_neighbors = k_neighbors
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+
+    def _perturb(self, members: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+        from imblearn.over_sampling import SMOTE
+
+        if len(members) == 1:
+            return members.repeat(size, axis=0)
+        smote = SMOTE(
+            sampling_strategy={0: len(members) + size},
+            k_neighbors=min(self.k_neighbors, len(members) - 1),
+            random_state=int(random.integers(2**31)),
+        )
+        # SMOTE insists on a second class, which it then leaves alone.
+        rows, _ = smote.fit_resample(np.vstack([members, members[:1]]), [0] * len(members) + [1])
+        return rows[-size:]
+
+
+class MixupSampler(_Perturbing):
+    """Mixup with hard labels: a row of the class, mixed with any row at a weight from Beta(alpha + 1, alpha).
+
+    Under cross-entropy this has the same expected loss as mixing rows and labels at Beta(alpha, alpha).
+    """
+
+    title = "mixup"
+
+    def __init__(self, *, alpha: float = 0.4, sampling_strategy: Any = "double", random_state: Any = None) -> None:
+        self.alpha = alpha
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+
+    def _perturb(self, members: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+        weight = random.beta(self.alpha + 1, self.alpha, (size, 1)).astype(np.float32)
+        return weight * random.choice(members, size) + (1 - weight) * random.choice(self.arrays_["rows"], size)
+
+
+class NoiseSampler(_Perturbing):
+    """A row of the class plus Gaussian noise of `scale` standard deviations."""
+
+    title = "noise"
+
+    def __init__(self, *, scale: float = 0.5, sampling_strategy: Any = "double", random_state: Any = None) -> None:
+        self.scale = scale
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+
+    def _perturb(self, members: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+        return random.choice(members, size) + self.scale * random.standard_normal((size, members.shape[1]), np.float32)
+
+
+class MeanShiftSampler(SourcedSampler):
+    """Z-scored source rows plus each class's mean: where a residual CycleGAN starts, with no training."""
+
+    title = "mean_shift"
+
+    def __init__(self, source: Any = None, *, sampling_strategy: Any = "double", random_state: Any = None) -> None:
+        self.source = source
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+
+    def _recipe(self, table: Table) -> Any:
+        return self.source_for(table).fingerprint
+
+    def _learn(self, table: Table, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        scaler = Scaler.fit(table.features)
+        means = class_moments(scaler.scale(table.features), table.class_numbers(table.classes))[:, 0]
+        source_scaler = Scaler.fit(self.source_.features).as_array()
+        return {
+            "means": means.astype(np.float32),
+            "scaler": scaler.as_array(),
+            "source_scaler": source_scaler,
+        }
+
+    def _generate(self, label: int, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
+        for rows in self._scaled_source(sizes, random):
+            yield Scaler(*self.arrays_["scaler"]).unscale(rows + self.arrays_["means"][label])

@@ -1,0 +1,81 @@
+"""Finished work and checkpoints on disk, each under a hash of all that decides its outcome."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+
+from ser_gan.archives import Arrays, read_arrays, write_arrays
+from ser_gan.errors import InputError
+
+# Raise this with any change to what is computed. tests/ser_gan/test_algorithm_version.py holds the two together.
+ALGORITHM_VERSION = 1
+
+
+def digest(*parts: Any) -> str:
+    """A hash of numbers, text, arrays, dataclasses, and lists and dictionaries of them."""
+
+    def describe(value: Any) -> Any:
+        if isinstance(value, np.ndarray | np.generic):
+            content = hashlib.sha256(np.ascontiguousarray(value).view(np.uint8).data)
+            return [value.dtype.str, value.shape, content.hexdigest()]
+        return [type(value).__name__, asdict(value)]
+
+    return hashlib.sha256(json.dumps(parts, default=describe, sort_keys=True).encode()).hexdigest()
+
+
+def work_key(kind: str, *parts: Any) -> str:
+    return f"{kind}-{digest(ALGORITHM_VERSION, *parts)[:20]}"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One file of the store. With no path it keeps nothing."""
+
+    path: Path | None = None
+    lasting: bool = False  # a checkpoint that also keeps the final state, for a longer run to go on from
+
+    def read(self) -> Arrays | None:
+        """None where the file is absent or damaged: the store is a cache, so the work is done again."""
+        try:
+            return read_arrays(self.path) if self.path else None
+        except (FileNotFoundError, InputError):
+            return None
+
+    def write(self, arrays: Arrays) -> None:
+        if self.path:
+            write_arrays(self.path, arrays)
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path | None = None
+
+    def has(self, key: str) -> bool:
+        return self.folder is not None and (self.folder / key / "result.npz").exists()
+
+    def get(self, key: str) -> Arrays | None:
+        return Slot(self.folder and self.folder / key / "result.npz").read()
+
+    def lasting_slot(self, key: str) -> Slot:
+        return Slot(self.folder and self.folder / key / "lasting.npz", lasting=True)
+
+    def get_or_make(self, key: str, make: Callable[[Slot], Arrays]) -> Arrays:
+        """The stored result, or else `make(checkpoint)`. Of several processes, one makes it and the rest wait."""
+        if self.folder is None:
+            return make(Slot())
+        entry = self.folder / key
+        entry.mkdir(parents=True, exist_ok=True)
+        with FileLock(entry / "lock"):
+            result = self.get(key)
+            if result is None:
+                result = make(Slot(entry / "checkpoint.npz"))
+                write_arrays(entry / "result.npz", result)
+            for leftover in [entry / "checkpoint.npz", *entry.glob(".partial-*")]:
+                leftover.unlink(missing_ok=True)
+            return result
