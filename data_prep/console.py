@@ -48,9 +48,7 @@ def _parse_flags(argv: list[str]) -> list[str]:
     except flags.Error as error:
         _fail(f"{str(error).rstrip('.')}. --help lists the flags.", status=2)
     if stray := remaining[1:]:
-        _fail(
-            f"Unexpected argument {stray[0]!r}. Write --name=value, and quote a value with spaces.", status=2
-        )
+        _fail(f"Unexpected argument {stray[0]!r}. Write --name=value, and quote a value with spaces.", status=2)
     return remaining
 
 
@@ -63,9 +61,12 @@ def _help() -> str:
 
 
 class Progress:
-    """A bar on a terminal, otherwise an occasional plain line. Both go to stderr and give the time left."""
+    """A bar on a terminal, otherwise an occasional plain line. Both go to stderr and give the time left.
 
-    def __init__(self, description: str, total: float, unit: str) -> None:
+    With no unit, the total means nothing to a reader, and only the share that is done is shown.
+    """
+
+    def __init__(self, description: str, total: float, unit: str = "") -> None:
         self._description, self._total, self._unit = description, total, unit
         self._worked = self._skipped = 0.0
         self._started = self._shown = time.monotonic()
@@ -74,7 +75,7 @@ class Progress:
 
     def __enter__(self) -> Self:
         if sys.stderr.isatty():
-            layout = "{desc}: {percentage:3.0f}%|{bar}| {unit}"  # `unit` carries our own status text
+            layout = "{desc}: |{bar}| {unit}"  # `unit` carries our own status text
             self._bar = tqdm(
                 desc=self._description,
                 total=self._total,
@@ -111,6 +112,8 @@ class Progress:
 
     def _status(self) -> str:
         status = f"{self._done:,.0f}/{self._total:,.0f} {self._unit}"
+        if not self._unit:
+            status = f"{self._done / self._total:.0%} done"
         if not self._worked:
             return status
         seconds_left = (self._total - self._done) * (time.monotonic() - self._started) / self._worked

@@ -20,9 +20,7 @@ INPUT = flags.DEFINE_string("input", None, "The corpus's folder, or the manifest
 OUTPUT = flags.DEFINE_string("output", None, "The table: .parquet, .csv, .tsv or .arff.", required=True)
 OVERWRITE = flags.DEFINE_bool("overwrite", False, "Replace an existing output.")
 FEATURE_SET = flags.DEFINE_string("feature_set", Recipe.feature_set, f"One of {', '.join(FEATURE_SETS)}.")
-SAMPLE_RATE = flags.DEFINE_integer(
-    "sample_rate", Recipe.sample_rate, "Audio is resampled to this rate, in Hz."
-)
+SAMPLE_RATE = flags.DEFINE_integer("sample_rate", Recipe.sample_rate, "Audio is resampled to this rate, in Hz.")
 LABEL_BY_SUBFOLDER = flags.DEFINE_bool(
     "label_by_subfolder", False, "With --corpus=folder: a file's label is its top subfolder's name."
 )

@@ -60,9 +60,7 @@ def extract_to_file(
         keys = [key_of(utterance) for utterance in utterances]
         with Journal(folder, recipe, width) as journal:
             to_do = [at for at, key in enumerate(keys) if key not in journal]
-            table_size = len(keys) * (
-                1 if output.suffix.lower() == ".parquet" else 3
-            )  # digits take more room
+            table_size = len(keys) * (1 if output.suffix.lower() == ".parquet" else 3)  # digits take more room
             _check_room(output, (len(to_do) + table_size) * journal.record_bytes)
             skipped = _measure(
                 extractor, utterances, to_do, workers, lambda at, row: journal.__setitem__(keys[at], row)
@@ -132,9 +130,7 @@ def _batches(table: Table, keys: list[bytes], journal: Journal) -> Iterator[Tabl
 
 def _check_room(output: Path, needed: int) -> None:
     if needed > (free := shutil.disk_usage(output.parent).free):
-        raise InputError(
-            f"{output}: needs {needed / 1e6:,.0f} MB of disk, and {free / 1e6:,.0f} MB are free."
-        )
+        raise InputError(f"{output}: needs {needed / 1e6:,.0f} MB of disk, and {free / 1e6:,.0f} MB are free.")
 
 
 @contextmanager

@@ -21,9 +21,7 @@ class Recipe:
     def __post_init__(self) -> None:
         known = {name.lower(): name for name in FEATURE_SETS} | _SHORT_NAMES
         if self.feature_set.lower() not in known:
-            raise InputError(
-                f"Unknown feature set {self.feature_set!r}. Choose from {', '.join(FEATURE_SETS)}."
-            )
+            raise InputError(f"Unknown feature set {self.feature_set!r}. Choose from {', '.join(FEATURE_SETS)}.")
         object.__setattr__(self, "feature_set", known[self.feature_set.lower()])
         if not MIN_SAMPLE_RATE <= self.sample_rate <= MAX_SAMPLE_RATE:
             raise InputError(

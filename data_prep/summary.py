@@ -11,17 +11,13 @@ from ser_gan.tables import THESIS_EMOTIONS
 def count_lines(utterances: Sequence[Utterance], published: Published) -> Iterator[str]:
     """Rows by class and by session, beside the published counts."""
     classes = Counter(normalise_label(each.label) for each in utterances if each.label)
-    rows = [
-        (name, classes[name], published.classes.get(name)) for name in sorted({*classes, *published.classes})
-    ]
+    rows = [(name, classes[name], published.classes.get(name)) for name in sorted({*classes, *published.classes})]
     if classes and (unlabelled := len(utterances) - classes.total()):
         rows.append(("no label", unlabelled, None))
     if set(THESIS_EMOTIONS) < set(published.classes):
         four = (sum(counts[name] for name in THESIS_EMOTIONS) for counts in (classes, published.classes))
         rows.append(("the thesis's four", next(four), next(four)))
-    counted = (
-        [each for each in utterances if each.label in THESIS_EMOTIONS] if published.sessions else utterances
-    )
+    counted = [each for each in utterances if each.label in THESIS_EMOTIONS] if published.sessions else utterances
     sessions = Counter(each.session for each in counted if each.session)
     scope = ", the thesis's four" if published.sessions else ""
     for name in sorted({*sessions, *published.sessions}):

@@ -10,9 +10,7 @@ from ser_gan.errors import InputError
 
 def read(root: Path) -> Listing:
     base = root.parent if root.is_file() else root
-    return Listing(
-        [Utterance(printable(file.relative_to(base).as_posix()), file) for file in audio_files(root)]
-    )
+    return Listing([Utterance(printable(file.relative_to(base).as_posix()), file) for file in audio_files(root)])
 
 
 def read_labelled(root: Path) -> Listing:

@@ -33,9 +33,7 @@ def read(root: Path) -> Listing:
     for name, emotion, file in pair_with_audio(labels, audio_by_stem(root, _NAME, listing), listing):
         session, label = name[:5], "happy" if emotion == "excited" else emotion
         listing.utterances.append(
-            Utterance(
-                name, file, label=label, speaker=session + name[-4], session=session, original_label=emotion
-            )
+            Utterance(name, file, label=label, speaker=session + name[-4], session=session, original_label=emotion)
         )
     return listing
 
@@ -45,6 +43,4 @@ def _read_labels(file: Path, labels: dict[str, str]) -> None:
         if summary := _SUMMARY.fullmatch(line):
             add_label(labels, place, summary[1], EMOTIONS[summary[2]])
         elif line.startswith("["):
-            raise InputError(
-                f"{place} is not `[start - end] utterance emotion [V, A, D]` with a known emotion."
-            )
+            raise InputError(f"{place} is not `[start - end] utterance emotion [V, A, D]` with a known emotion.")

@@ -10,6 +10,4 @@ _NAME = re.compile(r"(?P<speaker>\d+)-\d+-\d{4}")
 
 
 def read(root: Path) -> Listing:
-    return list_by_name(
-        root, _NAME, Published(), lambda name, file: Utterance(name[0], file, speaker=name["speaker"])
-    )
+    return list_by_name(root, _NAME, Published(), lambda name, file: Utterance(name[0], file, speaker=name["speaker"]))

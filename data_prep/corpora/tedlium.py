@@ -33,9 +33,7 @@ def read(root: Path) -> Listing:
                 listing.skipped.append(Skipped(name, f"there is no sph/{talk}.sph"))
             ids.add(name)
             talks.add(talk)
-    listing.skipped += [
-        Skipped(str(file), "has no STM lines") for talk, file in audio.items() if talk not in talks
-    ]
+    listing.skipped += [Skipped(str(file), "has no STM lines") for talk, file in audio.items() if talk not in talks]
     return listing
 
 

@@ -8,9 +8,7 @@ def voice(seconds=0.3, pitch=150.0, rate=16_000):
     """Harmonics with vibrato and a swell, on exact 16-bit steps, peaking below 0.5."""
     time = np.arange(round(seconds * rate)) / rate
     phase = 2 * np.pi * pitch * time + 3 * np.sin(2 * np.pi * 4 * time)
-    wave = sum(np.sin(harmonic * phase) / harmonic for harmonic in range(1, 9)) * (
-        0.2 + 0.05 * np.sin(7 * time)
-    )
+    wave = sum(np.sin(harmonic * phase) / harmonic for harmonic in range(1, 9)) * (0.2 + 0.05 * np.sin(7 * time))
     return np.round(wave * 32_768) / 32_768
 
 

@@ -26,9 +26,7 @@ def test_lossless_copies_give_the_same_samples(tmp_path, name, samples, options)
     assert (read_clip(save(tmp_path / name, samples, **options), None, None, 16_000) == STEPS).all()
 
 
-@pytest.mark.parametrize(
-    ("name", "rate"), [("a.wav", 44_100), ("a.wav", 8_000), ("a.ogg", 48_000), ("a.mp3", 44_100)]
-)
+@pytest.mark.parametrize(("name", "rate"), [("a.wav", 44_100), ("a.wav", 8_000), ("a.ogg", 48_000), ("a.mp3", 44_100)])
 def test_other_rates_and_lossy_formats_give_nearly_the_same_samples(tmp_path, name, rate):
     samples = read_clip(save(tmp_path / name, voice(1.0, rate=rate), rate), None, None, 16_000)
     assert len(samples) == 16_000

@@ -67,8 +67,7 @@ def test_msp_improv(tmp_path, label_file, audio):
     labels = {"S07H-F03-S-FM91": "N", "S20A-M06-R-MM01": "S", "S01A-M01-P-FM02": "X", "S01A-M01-T-FM02": "O"}
     files = {f"{audio}session1/S01A/S/MSP-IMPROV-{name}.wav": "" for name in labels}
     files[label_file] = "".join(
-        f"UTD-IMPROV-{name}.avi; {label}; A:2.6; V:NaN; D:3.0 ; N:NaN;\r\n"
-        "rater77-p1; Happy; Happy; A:3.0;\r\n\r\n"
+        f"UTD-IMPROV-{name}.avi; {label}; A:2.6; V:NaN; D:3.0 ; N:NaN;\r\nrater77-p1; Happy; Happy; A:3.0;\r\n\r\n"
         for name, label in labels.items()
     )
     listing = corpora.read("msp_improv", tree(tmp_path, files))

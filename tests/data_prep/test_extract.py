@@ -56,9 +56,7 @@ def test_bad_flags_give_one_line(tmp_path, flag, cause):
 
 
 def test_help_lists_the_flags_without_loading_heavy_libraries():
-    done = subprocess.run(
-        [sys.executable, "-Ximporttime", *COMMAND[1:], "--help"], capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-Ximporttime", *COMMAND[1:], "--help"], capture_output=True, text=True)
     assert done.returncode == 0
     assert "--segment_seconds" in done.stdout
     assert "numpy" not in done.stderr
@@ -73,9 +71,7 @@ def test_ctrl_c_and_a_kill_lose_nothing(tmp_path):
 
     for stop in (lambda pid: os.killpg(pid, signal.SIGINT), lambda pid: os.kill(pid, signal.SIGKILL)):
         before = saved_bytes()
-        process = subprocess.Popen(
-            [*COMMAND, *flags], stderr=subprocess.PIPE, text=True, start_new_session=True
-        )
+        process = subprocess.Popen([*COMMAND, *flags], stderr=subprocess.PIPE, text=True, start_new_session=True)
         while saved_bytes() == before and process.poll() is None:
             time.sleep(0.002)
         stop(process.pid)

@@ -20,9 +20,7 @@ from tests.data_prep.made_up_audio import save, save_clips, voice
 
 
 def extract(folder, output, recipe=None, workers=1):
-    return extract_to_file(
-        corpora.read("folder", folder).utterances, recipe or Recipe(), "folder", output, workers
-    )
+    return extract_to_file(corpora.read("folder", folder).utterances, recipe or Recipe(), "folder", output, workers)
 
 
 @pytest.fixture

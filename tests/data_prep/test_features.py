@@ -23,9 +23,7 @@ def test_emobase2010_equals_the_official_configuration(shared_data, corpus):
     reference = pd.read_parquet(shared_data / f"features/{corpus}.parquet").set_index("id")
     utterances = corpora.read(corpus, shared_data / "audio" / corpus).utterances
     for column in {"label", "speaker"} & set(reference):
-        assert [getattr(each, column) for each in utterances] == [
-            reference[column][each.id] for each in utterances
-        ]
+        assert [getattr(each, column) for each in utterances] == [reference[column][each.id] for each in utterances]
     picked = utterances[:: len(utterances) // 4]
     table, skipped = table_from_audio([each.file for each in picked], "emobase2010", 16_000)
     expected = reference.loc[[each.id for each in picked]].select_dtypes("number")

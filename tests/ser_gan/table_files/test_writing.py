@@ -79,9 +79,7 @@ def test_escaping_can_be_undone(text):
 
 
 @pytest.mark.parametrize("ending", ["parquet", "csv", "arff"])
-@pytest.mark.parametrize(
-    "second", [replace(TABLE, features=TABLE.features * np.nan), replace(TABLE, speakers=None)]
-)
+@pytest.mark.parametrize("second", [replace(TABLE, features=TABLE.features * np.nan), replace(TABLE, speakers=None)])
 def test_a_bad_batch_leaves_the_older_file(tmp_path, ending, second):
     path = tmp_path / f"t.{ending}"
     path.write_text("older")

@@ -1,0 +1,69 @@
+"""What every study command does: flags -> settings -> training -> results.json -> report."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from experiments import flags
+from ser_gan.errors import InputError
+
+if TYPE_CHECKING:
+    from experiments.inputs import Setup
+    from experiments.running.runner import Runner
+
+THESIS_DEFAULT = "thesis with --target, and fast on the demo"
+
+
+def define_thesis_flags(
+    parts: Sequence[str], lambdas: str | None, test: bool = False, folds: bool = False, workers: bool = True
+) -> None:
+    flags.define_tables(test)
+    flags.define_training(THESIS_DEFAULT, lambdas)
+    if test or folds:
+        flags.define_repeats()
+    if folds:
+        flags.define_folds()
+    if workers:
+        flags.define_workers()
+    flags.define_redrawing()
+    flags.define_settings(parts)
+
+
+def runner_for(setup: "Setup") -> "Runner":
+    from experiments.running.runner import Runner
+
+    return Runner(
+        Path(flags.given("out_dir")),
+        setup.seed,
+        flags.given("jobs") if "jobs" in flags.FLAGS else 1,
+        flags.given("scheduler"),
+        estimate_with=setup.preset.gan if setup.preset_name == "thesis" else None,
+    )
+
+
+def run_studies(command: str, names: Sequence[str], thesis_command: bool = True) -> None:
+    from experiments import inputs, provenance
+    from experiments.reporting import console, report
+    from experiments.results import Results
+    from experiments.studies.study import conduct
+    from ser_gan.files import check_writable
+
+    if run_dir := flags.given("run_dir"):
+        if not flags.given("report_only"):
+            raise InputError("--run_dir needs --report_only. New results go under --out_dir.")
+        folder = Path(run_dir)
+    else:
+        setup = inputs.read_setup(thesis_command, wants_test="test" in flags.FLAGS)
+        run = provenance.describe(command, setup)
+        folder = Path(flags.given("out_dir"), command, provenance.run_name(setup, run))
+    if not flags.given("report_only"):
+        studies = {name: import_module(f"experiments.studies.{name}").measure(setup) for name in names}
+        first_arms = {name: next(study) for name, study in studies.items()}  # refuses bad folds before training
+        check_writable(folder)
+        runner = runner_for(setup)
+        print(console.opening(run))
+        print(f"To watch: {runner.tensorboard_command}", flush=True)
+        conduct(run, studies, first_arms, runner).save(folder)
+    results = Results.load(folder)
+    print(console.closing(results, report.write(results, folder), folder))

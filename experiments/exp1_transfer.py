@@ -1,0 +1,8 @@
+"""Experiment 1: how close synthetic rows come to the target (Figures 4.1 and 4.2)."""
+
+from data_prep.console import run_command
+from experiments import command
+
+if __name__ == "__main__":
+    command.define_thesis_flags(["gan"], "0,1,2,3")
+    run_command(lambda: command.run_studies("exp1_transfer", ["transfer"]))

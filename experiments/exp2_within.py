@@ -1,0 +1,8 @@
+"""Experiment 2: augmentation within one corpus (Table 4.3, Figures 4.3 and 4.4)."""
+
+from data_prep.console import run_command
+from experiments import command, flags
+
+if __name__ == "__main__":
+    command.define_thesis_flags(["gan", *flags.WITHIN], "0,2", folds=True)
+    run_command(lambda: command.run_studies("exp2_within", ["within"]))

@@ -1,0 +1,166 @@
+"""Turns flags into tables and settings, refusing bad input before any training."""
+
+import shutil
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from experiments import flags
+from ser_gan import demo, folds
+from ser_gan.errors import InputError
+from ser_gan.folds import Fold
+from ser_gan.pooling import pooled
+from ser_gan.presets import Preset, preset_named
+from ser_gan.table_files import normalise_label, read_table
+from ser_gan.tables import THESIS_EMOTIONS, Table
+
+
+@dataclass
+class Setup:
+    """All that a study needs to know."""
+
+    target: Table
+    source: Table
+    test: Table | None
+    emotions: tuple[str, ...]
+    preset_name: str
+    preset: Preset
+    lambdas: tuple[float, ...] | None = None  # None leaves the choice to each study
+    repeats: int = 5
+    gan_seeds: int = 1
+    seed: int = 0
+    split_by: str = "auto"
+    is_demo: bool = False
+    notes: list[str] = field(default_factory=list)  # what the user should know about this run
+
+    @cached_property
+    def within(self) -> list[Fold]:
+        return self._noted(folds.cross_validation(self.target, self.emotions, self.source, self.split_by))
+
+    @cached_property
+    def split(self) -> str:
+        kind = folds.split_kind(folds.labelled(self.target, self.emotions), self.split_by)
+        return {
+            "sessions": f"leave one session out ({len(self.within)} folds)",
+            "speakers": f"{len(self.within)} folds of whole speakers",
+            "rows": f"{len(self.within)} row-wise folds, which are NOT speaker-independent",
+        }[kind]
+
+    @cached_property
+    def whole(self) -> list[Fold]:
+        """All of the target, with the test corpus if there is one."""
+        return self._noted([folds.whole_corpus(self.target, self.emotions, self.source, self.test)])
+
+    @property
+    def cross(self) -> list[Fold]:
+        if self.test is None:
+            raise InputError("This command also needs --test, the labelled table of a second corpus.")
+        return self.whole
+
+    def _noted(self, made: list[Fold]) -> list[Fold]:
+        for fold in made:
+            name = fold.test.name if fold.name == folds.WHOLE_CORPUS else fold.name
+            if len(fold.test) and fold.untested_classes:
+                missing = ", ".join(fold.untested_classes)
+                self.notes.append(f"{name} has no test row of {missing}; its UAR is over the other classes.")
+        if any(fold.removed_from_source for fold in made):
+            counts = ", ".join(f"{fold.removed_from_source:,}" for fold in made)
+            self.notes.append(f"Source rows left out, per fold, for sharing a test row or a speaker's name: {counts}.")
+        return made
+
+
+def read_setup(thesis_command: bool, wants_test: bool = False) -> Setup:
+    """The thesis's commands default to its four emotions, and to its settings on named tables."""
+    targets = _paths("target")
+    preset_name = flags.given("preset", "thesis" if thesis_command and targets else "fast")
+    notes: list[str] = []
+    preset = _for_this_hardware(flags.with_overrides(preset_named(preset_name)), notes)
+    lambdas = _lambdas(preset)
+    for flag, needed in {
+        "source": "target",
+        "test": "target",
+        "target_labels": "target",
+        "test_labels": "test",
+    }.items():
+        if flags.given(flag) is not None and not flags.given(needed):
+            raise InputError(f"--{flag} needs --{needed}.")
+
+    target = _read_target(targets) if targets else demo.load("crema_d")
+    test = demo.load("emodb") if wants_test and not targets else None
+    if flags.given("test") is not None:
+        labels_file = flags.given("test_labels")
+        test = read_table(Path(flags.given("test")), labels_file and Path(labels_file)).matched_to(target)
+    emotions = _emotions(target, thesis_command)
+    kept = folds.labelled(target, emotions)
+    if len(kept) < len(target):
+        notes.append(f"Using {len(kept):,} of the target's {len(target):,} rows: the real ones with these labels.")
+    return Setup(
+        target=target,
+        source=_read_source(target, notes if targets else []),
+        test=test,
+        emotions=emotions,
+        preset_name=preset_name,
+        preset=preset,
+        lambdas=lambdas,
+        repeats=flags.given("repeats", 1),
+        gan_seeds=flags.given("gan_seeds", 1),
+        seed=flags.given("seed"),
+        split_by=flags.given("folds", "auto"),
+        is_demo=not targets,
+        notes=notes,
+    )
+
+
+def input_paths() -> list[Path]:
+    return [path for flag in ("target", "target_labels", "source") for path in _paths(flag)]
+
+
+def _paths(flag: str) -> list[Path]:
+    """A flag may be repeated or hold a list. A file with a comma in its name is taken whole."""
+    values = flags.given(flag, [])
+    values = [values] if isinstance(values, str) else values
+    return [Path(name) for value in values for name in ([value] if Path(value).exists() else value.split(","))]
+
+
+def _read_target(paths: list[Path]) -> Table:
+    labels_files = _paths("target_labels")
+    if labels_files and len(labels_files) != len(paths):
+        raise InputError(f"--target names {len(paths)} tables, but --target_labels names {len(labels_files)} files.")
+    return pooled([read_table(path, labels_files[n] if labels_files else None) for n, path in enumerate(paths)])
+
+
+def _read_source(target: Table, notes: list[str]) -> Table:
+    if flags.given("source") is not None:
+        return read_table(Path(flags.given("source"))).matched_to(target)
+    try:
+        source = demo.load("librispeech").matched_to(target)
+    except InputError as error:
+        raise InputError(
+            f"{target.name}: the bundled source has other features (emobase2010 at 16 kHz), so name an "
+            "unlabelled table with --source."
+        ) from error
+    notes.append("No --source was named, so the bundled LibriSpeech rows are the source.")
+    return source
+
+
+def _emotions(target: Table, thesis_command: bool) -> tuple[str, ...]:
+    if (typed := flags.given("emotions")) is not None:
+        return tuple(sorted({normalise_label(emotion) for emotion in typed} - {""}))
+    return THESIS_EMOTIONS if thesis_command and set(THESIS_EMOTIONS) <= set(target.classes) else target.classes
+
+
+def _lambdas(preset: Preset) -> tuple[float, ...] | None:
+    values = flags.numbers("lambda_cls", float)
+    return values and tuple(sorted({replace(preset.gan, lambda_cls=value).lambda_cls for value in values}))
+
+
+def has_bfloat16() -> bool:
+    processor = Path("/proc/cpuinfo")
+    return bool(shutil.which("nvidia-smi")) or (processor.exists() and "bf16" in processor.read_text())
+
+
+def _for_this_hardware(preset: Preset, notes: list[str]) -> Preset:
+    if preset.gan.precision == "float32" or has_bfloat16():
+        return preset
+    notes.append("This processor has no bfloat16 instructions, so the run is in float32, which is faster on it.")
+    return replace(preset, gan=replace(preset.gan, precision="float32"))

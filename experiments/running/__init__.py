@@ -1,0 +1,1 @@
+"""Runs the trials of a study: workers, progress, estimates and TensorBoard."""

@@ -1,0 +1,127 @@
+"""Runs arms: in this process, in worker processes, or on a Dask cluster."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from experiments.running import resources
+from experiments.running.arms import Arm, merged
+from experiments.running.runtime import load_tensorflow
+from experiments.running.tallies import Tally, tallied
+from experiments.running.workers import worker_pool
+from ser_gan.errors import DivergedError, InputError
+from ser_gan.settings import GanSettings
+from ser_gan.store import Store
+from ser_gan.tables import Table
+from ser_gan.trials import Trial
+from ser_gan.workspace import Workspace
+
+CLUSTER_SECONDS = 20
+
+
+def short_name(table: Table) -> str:
+    """The table's name as part of a folder's name."""
+    return re.sub(r"[\W_]+", "_", Path(table.name.split(" + ")[0]).stem.lower()).strip("_")[:24] or "table"
+
+
+@dataclass
+class Runner:
+    out_dir: Path
+    seed: int
+    jobs: int | None = None
+    scheduler: str | None = None
+    estimate_with: GanSettings | None = None  # where set, a measured estimate of the time is printed first
+
+    def __post_init__(self) -> None:
+        self.store = Store((self.out_dir / "store").absolute())
+
+    @property
+    def tensorboard_command(self) -> str:
+        return f"tensorboard --logdir {shlex.quote(str(self.out_dir / 'tensorboard'))}"
+
+    def run(self, arms: Sequence[Arm]) -> None:
+        """Fills in the results of each arm, training only what the store lacks."""
+        trials = [arm.trials(self.seed) for arm in arms]
+        pending = self.pending(merged([trial for of_arm in trials for trial in of_arm]))
+        if pending:
+            self._train(list(pending), list(pending.values()), Trial.run)
+        for arm, of_arm in zip(arms, trials, strict=True):
+            results = [self.store.get(trial.keys[0]) for trial in of_arm]
+            arm.results = [result for result in results if result is not None]
+            if len(arm.results) < len(results):
+                raise InputError(f"{self.store.folder}: results are missing. Do all workers share this folder?")
+
+    def run_one(self, trial: Trial, work: float, action: Callable[[Trial, Workspace], Any]) -> Any:
+        """Does `action` in this process, with the store, logs and progress bar of any other trial."""
+        return self._train([trial], [work], action)[0]
+
+    def pending(self, trials: Sequence[Trial]) -> dict[Trial, float]:
+        """The unfinished trials with their work. What several share counts for the first."""
+        planned: set[str] = set()
+        pending = {}
+        for trial in trials:
+            if plan := trial.plan(self.store):
+                pending[trial] = sum(work for key, work in plan.items() if key not in planned)
+                planned.update(plan)
+        return pending
+
+    def _train(self, trials: list[Trial], work: list[float], action: Callable[[Trial, Workspace], Any]) -> list[Any]:
+        self.out_dir.mkdir(parents=True, exist_ok=True)
+        jobs = self.jobs or len(trials) if self.scheduler else resources.choose_jobs(trials, self.jobs)
+        resources.check_disk(trials, jobs, self.out_dir)
+        if self.estimate_with and not self.scheduler:
+            rate = resources.work_per_second(self.estimate_with, len(trials[0].fold.train.feature_names), jobs)
+            print(
+                f"Training will take about {resources.duration(sum(work) / rate)} at the speed just measured. "
+                "It resumes if stopped. --preset=fast takes minutes.",
+                flush=True,
+            )
+        order = list(range(len(trials)))
+        if jobs > 1:  # the longest first, so that workers end together
+            order.sort(key=lambda number: -work[number])
+        out_dir, threads = self.out_dir.absolute(), resources.threads_per_job(jobs)
+        with self._pool(jobs) as pool, tallied(work, out_dir) as tallies:
+            task = joblib.delayed(_run_trial)
+            return list(pool(task(action, trials[n], self.store, out_dir, tallies[n], threads) for n in order))
+
+    @contextmanager
+    def _pool(self, jobs: int) -> Iterator[joblib.Parallel]:
+        if not self.scheduler:
+            yield worker_pool(jobs)
+            return
+        try:
+            from dask.distributed import Client
+        except ImportError as error:
+            raise InputError('--scheduler needs Dask. Install it with: pip install ".[cluster]"') from error
+        with Client(self.scheduler, timeout=CLUSTER_SECONDS), joblib.parallel_config(backend="dask"):
+            yield joblib.Parallel(n_jobs=max(2, jobs), batch_size=1, pre_dispatch="n_jobs")
+
+
+def _run_trial(
+    action: Callable[[Trial, Workspace], Any],
+    trial: Trial,
+    store: Store,
+    out_dir: Path,
+    tally: Tally,
+    threads: int,
+) -> Any:
+    load_tensorflow(threads)
+    from experiments.running.board import Board
+
+    board = Board(out_dir / "tensorboard" / short_name(trial.fold.train) / trial.fold.name, tally.advance)
+    try:
+        with threadpool_limits(1):  # as for TensorFlow: results must not depend on the number of workers
+            outcome = action(trial, Workspace(store, board))
+    except DivergedError as error:
+        raise DivergedError(f"{trial.fold.name}, {trial.sampler.title if trial.sampler else 'real'}: {error}") from None
+    finally:
+        board.close()
+    tally.finish()
+    return outcome

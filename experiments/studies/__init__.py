@@ -1,0 +1,1 @@
+"""One module per experiment: what it measures, and how it is reported."""

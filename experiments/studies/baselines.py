@@ -1,0 +1,145 @@
+"""Sahu's baselines: the poster's auto-encoder, and the conditional and the vanilla GAN (section 2.2)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from experiments import published
+from experiments.inputs import Setup
+from experiments.reporting import plots, uar_tables
+from experiments.reporting.items import Item, Plot, Sheet
+from experiments.results import Results
+from experiments.running.arms import Arm, SamplerFactory
+from experiments.studies.study import Findings, Study
+from ser_gan.archives import Arrays, prefixed, under
+from ser_gan.classifiers import Svm
+from ser_gan.descriptions import Compressed, History
+from ser_gan.evaluation import Classify
+from ser_gan.folds import Fold
+from ser_gan.prior import nearest_component
+from ser_gan.samplers import AutoEncoderSampler, ConditionalGANSampler
+from ser_gan.samplers.sahu import PlainAutoEncoder, VanillaGAN
+
+COMPRESSIONS = {
+    "Raw features": {"condition": "real"},
+    "Code vectors (2-D)": {"condition": "code", "sampler": "aae"},
+    "Auto-encoder (100-D)": {"condition": "code", "sampler": "autoencoder"},
+    "LDA (2-D)": {"condition": "lda"},
+    "PCA (2-D)": {"condition": "pca"},
+}
+
+
+def _poster_folds(setup: Setup) -> list[Fold]:
+    """The poster leaves out IEMOCAP's "excited", which the thesis merges into "happy"."""
+    original = setup.target.original_labels
+    if original is None or "excited" not in original[setup.target.labels == "happy"]:
+        return setup.within
+    setup.notes.append('The poster\'s tables leave out the rows that were labelled "excited".')
+    return replace(setup, target=setup.target.take(original != "excited"), notes=[]).within
+
+
+def measure(setup: Setup) -> Study:
+    preset, poster = setup.preset, _poster_folds(setup)
+    makers: dict[str, SamplerFactory] = {
+        "aae": lambda fold: AutoEncoderSampler(preset=preset.aae),
+        "autoencoder": lambda fold: PlainAutoEncoder(preset=preset.aae),
+        "cgan": lambda fold: ConditionalGANSampler(preset=preset.cgan, autoencoder=preset.aae),
+        "vanilla": lambda fold: VanillaGAN(preset=preset.cgan, autoencoder=preset.aae),
+    }
+
+    def arm(scope: str, folds: Sequence[Fold], measurement: Classify | Compressed, sampler: str | None = None) -> Arm:
+        tags = {"scope": scope, "sampler": sampler}
+        return Arm(folds, measurement, makers.get(sampler or ""), tags, setup.gan_seeds if sampler else 1)
+
+    def svm_arms(scope: str, folds: Sequence[Fold], sampler: str) -> list[Arm]:
+        return [
+            arm(scope, folds, Classify("real", Svm())),
+            arm(scope, folds, Classify("syn", Svm(), real=False), sampler),
+            arm(scope, folds, Classify("real+syn", Svm()), sampler),
+        ]
+
+    coded = arm("poster", poster, Compressed("code"), "aae")
+    scored = [
+        coded,
+        arm("poster", poster, Compressed("code"), "autoencoder"),
+        *(arm("poster", poster, Compressed(name)) for name in ("lda", "pca")),
+        *svm_arms("poster", poster, "aae"),
+        *svm_arms("within", setup.within, "cgan"),
+        *(svm_arms("cross", setup.cross, "cgan") if setup.test else []),
+    ]
+    histories = {name: Arm(setup.whole, History(), makers[name]) for name in ("vanilla", "cgan")}
+    yield [*scored, *histories.values()]
+
+    arrays: Arrays = {}
+    on_component = {}
+    for part in ("train", "test"):
+        codes = [result[f"codes/{part}"] for result in coded.results[: len(poster)]]
+        labels = [getattr(fold, part).class_numbers(setup.emotions) for fold in poster]
+        arrays |= {f"{part}/codes": codes[0], f"{part}/labels": labels[0]}
+        nearest = nearest_component(np.concatenate(codes), len(setup.emotions))
+        on_component[part] = 100 * (nearest == np.concatenate(labels)).mean()
+    for name, history in histories.items():
+        arrays |= prefixed(name, history.results[0])
+    return Findings(scored, {"split": setup.split, "on_own_component": on_component}, arrays)
+
+
+def report(results: Results) -> list[Item]:
+    facts, arrays = results.facts["baselines"], results.arrays_of("baselines")
+    where = f"within {results.run['tables']['target']['name']}, {facts['split']}"
+
+    def cell(**tags: str) -> str:
+        return uar_tables.cell(results.one(study="baselines", scope="poster", **tags))
+
+    compression = Sheet(
+        "Poster table 1",
+        f"SVM on compressed features, {where}",
+        ["", *COMPRESSIONS],
+        [["UAR (%)", *(cell(**tags) for tags in COMPRESSIONS.values())]],
+        "With two classes, LDA has one dimension." if len(results.classes) == 2 else "",
+    )
+    synthetic = Sheet(
+        "Poster table 2",
+        f"SVM with rows decoded from the prior, {where}",
+        ["", "Chance", "Syn.", "Real", "Real + Syn."],
+        [
+            [
+                "UAR (%)",
+                f"{100 / len(results.classes):.2f}",
+                *(cell(condition=c) for c in ("syn", "real", "real+syn")),
+            ]
+        ],
+    )
+    parts = {"Training rows": "train", "Test rows": "test"}
+    codes = {title: (arrays[f"{part}/codes"], arrays[f"{part}/labels"]) for title, part in parts.items()}
+    shares = facts["on_own_component"]
+    panels = {}
+    for title, name in (("Vanilla GAN", "vanilla"), ("Conditional GAN", "cgan")):
+        losses = under(name, arrays)
+        panels[title] = {role: (losses["step"], losses[f"{role}_loss"]) for role in ("generator", "discriminator")}
+    scopes = {"within": where} | ({"cross": uar_tables.across(results)} if "test" in results.run["tables"] else {})
+    return [
+        compression,
+        *published.beside(results, "Poster table 1", compression),
+        synthetic,
+        *published.beside(results, "Poster table 2", synthetic),
+        Plot(
+            "Poster codes",
+            "Code vectors of the adversarial auto-encoder, first fold",
+            plots.scatters(codes, results.classes, "Code"),
+            f"Over all folds, {shares['train']:.1f}% of training codes and {shares['test']:.1f}% of test codes lie "
+            "nearest to their own class's component of the prior.",
+        ),
+        Sheet(
+            "Section 2.2.2 conditional GAN",
+            "UAR (%) of the SVM with the conditional GAN",
+            ["", "Real", "Syn.", "Real + Syn."],
+            [[title, *uar_tables.sahu_cells(results, scope)] for scope, title in scopes.items()],
+            'These are the "Sahu et al." rows of Tables 4.3 and 4.5.',
+        ),
+        Plot(
+            "Section 2.2.2 losses",
+            "Losses of the two GANs on the whole target",
+            plots.curves(panels, "Iterations", "Loss"),
+        ),
+    ]

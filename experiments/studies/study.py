@@ -1,0 +1,61 @@
+"""The shape of a study, and how several are run together.
+
+A study module has two functions. `measure(setup)` is a generator: it yields lists of arms, finds their
+results filled in when it is resumed, and returns `Findings`. `report(results)` turns what was saved into
+sheets and figures.
+"""
+
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from experiments import claims
+from experiments.results import Results, Row
+from experiments.running.arms import Arm
+from experiments.running.runner import Runner
+from ser_gan.archives import Arrays, prefixed, under
+
+
+@dataclass
+class Findings:
+    scored: list[Arm] = field(default_factory=list)  # each becomes a row of results.json
+    facts: dict[str, Any] = field(default_factory=dict)
+    arrays: Arrays = field(default_factory=dict)
+
+
+Study = Generator[list[Arm], None, Findings]
+
+
+def row(study: str, arm: Arm) -> Row:
+    score = arm.score()
+    repeats, facts = score.uars.mean(axis=1), [under("facts", result) for result in arm.results]
+    return {
+        "study": study,
+        **arm.labels,
+        "uar_mean": repeats.mean(),
+        "uar_std": repeats.std(),
+        "uar_repeats": repeats,
+        "uar_folds": score.uars,
+        "confusion": score.confusion,
+        **{name: [fold[name] for fold in facts] for name in facts[0]},
+    }
+
+
+def conduct(
+    run: dict[str, Any], studies: Mapping[str, Study], waiting: dict[str, list[Arm]], runner: Runner
+) -> Results:
+    """Trains what all the studies are waiting for in one batch, until each has returned."""
+    found: dict[str, Findings] = {}
+    while waiting:
+        runner.run([arm for arms in waiting.values() for arm in arms])
+        for name in list(waiting):
+            try:
+                waiting[name] = next(studies[name])
+            except StopIteration as finished:
+                found[name] = finished.value
+                del waiting[name]
+    facts = {name: found[name].facts for name in studies}
+    arrays = {key: array for name in studies for key, array in prefixed(name, found[name].arrays).items()}
+    scored = {name: found[name].scored for name in studies}
+    rows = [row(name, arm) for name, arms in scored.items() for arm in arms]
+    return Results(run | {"claims": claims.judge(scored, facts)}, rows, facts, arrays)
