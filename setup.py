@@ -16,6 +16,7 @@ setup(
     packages=find_packages(include=["ser_gan*", "experiments*", "data_prep*"]),
     package_data={"": ["*.parquet", "*.md", "*.conf", "*.html"]},
     install_requires=(ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines(),
+    entry_points={"console_scripts": ["ser-gan = experiments.__main__:main"]},
     extras_require={
         "dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "dask[distributed]"],
         "cluster": ["dask[distributed]>=2024.8"],

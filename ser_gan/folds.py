@@ -42,7 +42,7 @@ def labelled(table: Table, emotions: Sequence[str]) -> Table:
     kept = table.take(real_rows_of(table, emotions))
     if unknown := [emotion for emotion in emotions if emotion not in kept.classes]:
         raise InputError(
-            f"{table.name}: it has no real row labelled {some_of(unknown)}. Its labels are {some_of(table.classes, 12)}."
+            f"{table.name}: no real row is labelled {some_of(unknown)}. Its labels are {some_of(table.classes, 12)}."
         )
     check_class_count(table.name, kept.classes)
     return kept

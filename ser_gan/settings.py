@@ -32,6 +32,8 @@ class Settings:
                 if not rule["least"] <= number < rule["below"]:
                     upper = f" and below {rule['below']:g}" if math.isfinite(rule["below"]) else ""
                     raise InputError(f"{spec.name} must be at least {rule['least']:g}{upper}, not {number:g}.")
+                if isinstance(spec.default, int | tuple) and number != int(number):
+                    raise InputError(f"{spec.name} must be a whole number, not {number:g}.")
             # One type per field, so that 2 and 2.0 name the same stored work.
             kind: Any = type(spec.default)
             object.__setattr__(self, spec.name, kind(value))

@@ -68,6 +68,10 @@ class Trainable(keras.Model):
         return dict(zip(self.metric_names, values, strict=True))
 
 
+def steps_per_log(steps: int) -> int:
+    return min(-(-steps // LOG_POINTS), MOST_STEPS_PER_LOG)
+
+
 def train(
     model: Trainable,
     steps: int,
@@ -94,7 +98,7 @@ def train(
     next_save = time.monotonic() + CHECKPOINT_SECONDS
     while done < steps:
         window = []
-        for step in range(done, min(steps, done + min(-(-steps // LOG_POINTS), MOST_STEPS_PER_LOG))):
+        for step in range(done, min(steps, done + steps_per_log(steps))):
             window.append(model.run_step(derive_seed(seed, "dropout", step), *inputs_at(step)))
             _check(window[-1], step, rename)
             monitor.advance(step_work)

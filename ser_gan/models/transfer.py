@@ -102,7 +102,7 @@ class Transfer:
             costs.gan_iteration(self.settings, self.width, len(self.classes)),
             checkpoint,
             workspace.monitor,
-            observe=partial(self._observe, model, workspace.monitor),
+            observe=partial(self.observe, model, workspace.monitor),
             rename=partial(_with_class_name, self.classes),
         )
         return self.learned(model) | prefixed("history", history)
@@ -113,7 +113,7 @@ class Transfer:
             arrays |= prefixed(f"generator{emotion}", pair.target.to_arrays())
         return arrays
 
-    def _observe(self, model: CycleGan, monitor: Monitor, step: int) -> dict[str, float]:
+    def observe(self, model: CycleGan, monitor: Monitor, step: int) -> dict[str, float]:
         random = generator_for("watched rows")
         source = self.source[random.choice(len(self.source), min(len(self.source), WATCHED_ROWS), replace=False)]
         fake = [pair.target.apply(source) for pair in model.generators]

@@ -36,14 +36,9 @@ class Adam(keras.layers.Layer):
     def minimise(self, loss: tf.Tensor, update: "Update", learning_rate: tf.Tensor) -> None:
         """Moves this optimiser's networks, and no others, down the gradient of `loss`."""
         count = tf.cast(self.updates.value.assign_add(1), tf.float32)
-        rates = dict(
-            lr=learning_rate,
-            beta1=tf.constant(BETA_1),
-            beta2=tf.constant(BETA_2),
-            beta1_power=BETA_1**count,
-            beta2_power=BETA_2**count,
-            epsilon=tf.constant(EPSILON),
-        )
+        constants = {"lr": learning_rate, "beta1": BETA_1, "beta2": BETA_2, "epsilon": EPSILON}
+        rates = {name: tf.convert_to_tensor(value) for name, value in constants.items()}
+        rates |= {"beta1_power": BETA_1**count, "beta2_power": BETA_2**count}
         for weight, gradient in update.gradients(loss, self._networks()):
             mean, square = (moment.value.handle for moment in self.moments[id(weight)])
             tf.raw_ops.ResourceApplyAdam(var=weight.value.handle, m=mean, v=square, grad=gradient, **rates)

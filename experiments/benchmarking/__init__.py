@@ -1,0 +1,1 @@
+"""Times our code beside a plain Keras baseline and the machine's matrix-multiply limit."""

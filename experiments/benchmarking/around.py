@@ -1,0 +1,76 @@
+"""Times what surrounds training: loading, extraction, start-up and whole commands, with their memory."""
+
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+import psutil
+import soundfile
+
+from experiments import COMMANDS
+from experiments.benchmarking.workloads import SIZES, seconds_each, seconds_once
+from ser_gan.errors import InputError
+from ser_gan.table_files import read_table, write_table
+
+SAMPLE_RATE, CLIP_SECONDS = 16_000, 4
+IEMOCAP_ROWS = 5531
+
+
+def run(module: str, *flags: str) -> tuple[float, float]:
+    """The seconds that a command takes, and the peak GB of it and its workers."""
+    start, peak = time.perf_counter(), 0
+    command = psutil.Popen([sys.executable, "-m", module, *flags], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while command.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(process.memory_info().rss for process in (command, *command.children(True))))
+        with suppress(psutil.TimeoutExpired):
+            command.wait(0.2)
+    if command.returncode:
+        raise InputError(f"The timed command failed: python -m {module} {' '.join(flags)}")
+    return time.perf_counter() - start, peak / 1e9
+
+
+def slowest_help() -> float:
+    return max(run(module, "--help")[0] for module in COMMANDS.values())
+
+
+def time_loading(folder: Path, rows: int) -> dict[str, float]:
+    path = folder / "source.parquet"
+    write_table(path, [SIZES["thesis"].table(rows)])
+    return {
+        "ours": seconds_each(lambda _: read_table(path), 0),
+        "plain": seconds_each(lambda _: pd.read_parquet(path).select_dtypes("number").to_numpy(), 0),
+    }
+
+
+def time_extraction(folder: Path, clips: int) -> dict[str, float]:
+    """The whole command, start-up included, against a bare loop over the same 1,582-feature workload."""
+    import opensmile
+
+    random, moments = np.random.default_rng(0), np.arange(SAMPLE_RATE * CLIP_SECONDS) / SAMPLE_RATE
+    files = [folder / "audio" / f"{number}.wav" for number in range(clips)]
+    files[0].parent.mkdir()
+    for file in files:
+        voice = np.sin(2 * np.pi * random.uniform(90, 250) * moments) ** 9 * np.sin(3 * moments)
+        soundfile.write(file, 0.3 * voice + random.normal(0, 0.01, len(voice)), SAMPLE_RATE)
+    smile, some = opensmile.Smile(opensmile.FeatureSet.IS10), files[: clips // 5]
+    bare = seconds_once(lambda: [smile.process_file(str(file)) for file in some]) * clips / len(some)
+    flags = ("--corpus=folder", f"--input={files[0].parent}", f"--output={folder / 'extracted.parquet'}")
+    return {"ours": run("data_prep.extract", *flags)[0], "plain": bare, "limit": bare / joblib.cpu_count()}
+
+
+def fold_memory(folder: Path) -> float:
+    """Peak GB of one fold at the thesis's sizes, with all 371,892 synthetic rows and few updates."""
+    size = SIZES["thesis"]
+    tables = {"source": size.source_rows, "target": IEMOCAP_ROWS, "test": IEMOCAP_ROWS // 5}
+    for seed, (role, rows) in enumerate(tables.items()):
+        write_table(folder / f"{role}.parquet", [size.table(rows, seed)])
+    brief = [f"--{part}{flag}" for part in ("", "cross_real_", "cross_syn_", "cross_real_syn_") for flag in ("epochs=1", "steps_per_epoch=4")]
+    named = [f"--{role}={folder / role}.parquet" for role in tables]
+    largest = ("--cross_real_syn_hidden=1000,1000", "--pretrain_epochs=1", "--lambda_cls=2", "--jobs=1")
+    return run("experiments.exp3_cross", *named, *brief, *largest, f"--out_dir={folder / 'memory'}")[1]

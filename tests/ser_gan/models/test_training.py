@@ -1,0 +1,81 @@
+"""Resuming, reuse and repeatability."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ser_gan.errors import DivergedError
+from ser_gan.models import training
+from ser_gan.models.cyclegan import CycleGan, graph_settings
+from ser_gan.samplers import CycleGANSampler
+from ser_gan.store import Store
+from ser_gan.workspace import Monitor, Workspace
+from tests import made_up
+
+SETTINGS = replace(made_up.GAN, pretrain_epochs=5, residual=False)
+TARGET, SOURCE = made_up.target(("a", "b")), made_up.source()
+ALL_STEPS = 2 * 5 + 12
+
+
+class Counting(Monitor):
+    def __init__(self, stop_at=None):
+        self.steps, self.stop_at = 0, stop_at
+
+    def advance(self, work, reused=False):
+        self.steps += not reused
+        if self.steps == self.stop_at:
+            raise KeyboardInterrupt
+
+
+def learn(folder=None, monitor=None, settings=SETTINGS, target=TARGET, source=SOURCE, seed=0):
+    workspace = Workspace(Store(folder), monitor or Monitor())
+    return CycleGANSampler(source, preset=settings, random_state=seed).learn(target, workspace).arrays_
+
+
+def steps_taken(folder, **changes):
+    learn(folder, monitor := Counting(), **changes)
+    return monitor.steps
+
+
+@pytest.mark.parametrize("stop_at", [3, 8, 15, ALL_STEPS])
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch, stop_at):
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(training, "CHECKPOINT_TIME_SHARE", 1e9)
+    with pytest.raises(KeyboardInterrupt):
+        learn(tmp_path, Counting(stop_at))
+    learn(seed=1)  # leaves other weights and optimiser state in the reused model
+    resumed = learn(tmp_path, monitor := Counting())
+    assert monitor.steps == ALL_STEPS - stop_at + 1
+    np.testing.assert_equal(resumed, learn())
+    assert not list(tmp_path.glob("*/checkpoint.npz"))
+
+
+def test_finished_work_is_reused_and_stale_work_is_not(tmp_path):
+    assert steps_taken(tmp_path) == ALL_STEPS
+    assert steps_taken(tmp_path) == 0
+    assert steps_taken(tmp_path, settings=replace(SETTINGS, lambda_cls=3)) == 12
+    assert steps_taken(tmp_path, settings=replace(SETTINGS, pretrain_learning_rate=1e-3)) == ALL_STEPS
+    assert steps_taken(tmp_path, seed=1) == ALL_STEPS
+    assert steps_taken(tmp_path, source=made_up.source(seed=2)) == ALL_STEPS
+    assert steps_taken(tmp_path, target=replace(TARGET, labels=TARGET.labels[::-1])) == ALL_STEPS
+
+
+def test_a_truncated_result_is_made_again(tmp_path):
+    first = learn(tmp_path)
+    for file in tmp_path.glob("*/result.npz"):
+        file.write_bytes(file.read_bytes()[:500])
+    np.testing.assert_equal(learn(tmp_path), first)
+
+
+def test_the_step_is_traced_once_for_all_folds_and_lambdas():
+    for seed, lambda_cls in enumerate((1, 2, 3)):
+        learn(settings=replace(SETTINGS, lambda_cls=lambda_cls), target=made_up.target(("a", "b"), speakers=4 + seed))
+    model = CycleGan.reused(graph_settings(SETTINGS), made_up.WIDTH, 2)
+    assert model.traced_step.experimental_get_tracing_count() == 1
+
+
+def test_a_diverged_gan_stops_and_stores_nothing(tmp_path):
+    with pytest.raises(DivergedError, match=r"diverged at step \d+"):
+        learn(tmp_path, settings=replace(SETTINGS, learning_rate=1e4))
+    assert not list(tmp_path.glob("syn*/result.npz"))

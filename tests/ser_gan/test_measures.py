@@ -1,0 +1,81 @@
+"""Scaling, shuffling, Eq. 4.1, UAR and intervals, against values worked out by hand."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import balanced_accuracy_score
+
+from ser_gan import metrics
+from ser_gan.overlap import overlap, ranking
+from ser_gan.prior import draw_prior, nearest_component
+from ser_gan.randomness import Shuffled
+from ser_gan.scaling import Scaler, class_moments, moments
+
+
+def test_overlap_and_ranking_by_hand():
+    first = np.array([[0, 1, 5, 0], [2, 3, 5, 4]], np.float32)  # means 1 2 5 2, variances 1 1 0 4
+    second = np.array([[3, 1, 5, 1], [5, 3, 5, 9]], np.float32)  # means 4 2 5 5, variances 1 1 0 16
+    values = overlap(moments(first), moments(second))
+    assert values.tolist() == [9 / 2, 0, 0, 9 / 20]
+    assert ranking(values).tolist() == [0, 3, 1, 2]
+    assert ranking(np.array([np.nan, 1, 2])).tolist() == [2, 1, 0]
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("minmax", [0, 1]), ("zscore", [-1, 1])])
+def test_a_constant_column_maps_to_zero_and_back(kind, expected):
+    rows = np.array([[2, 0.1], [6, 0.1]], np.float32)
+    scaler = Scaler.fit(rows, kind)
+    assert scaler.scale(rows).T.tolist() == [expected, [0, 0]]
+    assert scaler.scale(np.array([[2, 99]], np.float32))[0, 1] == 0
+    np.testing.assert_array_equal(scaler.unscale(scaler.scale(rows) + [0, 3]), rows)
+
+
+def test_moments_in_blocks_equal_numpys_even_with_an_outlier():
+    random = np.random.default_rng(0)
+    rows, labels = random.normal(1000, 1, (900, 700)).astype(np.float32), random.integers(2, size=900)
+    rows[5, 0] = 1e30
+    for label, measured in enumerate(class_moments(rows, labels)):
+        members = rows[labels == label].astype(float)
+        np.testing.assert_allclose(measured, [members.mean(axis=0), members.std(axis=0)], rtol=1e-9)
+    assert abs(Scaler.fit(rows).scale(rows)).max() < 30
+    assert np.isfinite(Scaler.fit(rows[6:]).scale(rows) ** 2).all()
+
+
+@pytest.mark.parametrize(("rows", "size"), [(3, 8), (10, 4), (12, 12)])
+def test_each_pass_holds_every_row_once_from_any_starting_point(rows, size):
+    stream = np.concatenate([Shuffled(np.arange(rows), "seed").batch(step, size) for step in range(rows)])
+    assert (np.sort(stream.reshape(size, rows)) == np.arange(rows)).all()
+    np.testing.assert_array_equal(stream, Shuffled(np.arange(rows), "seed").span(0, rows * size))
+    assert len(np.unique(stream.reshape(size, rows), axis=0)) > 1
+
+
+def test_uar_and_confusion_leave_out_an_absent_class():
+    labels, predictions = np.array([0, 0, 0, 0, 2]), np.array([0, 1, 1, 2, 2])
+    assert metrics.uar(labels, predictions) == 62.5
+    np.testing.assert_equal(metrics.confusion(labels, predictions, 3), [[25, 50, 25], [np.nan] * 3, [0, 0, 100]])
+
+
+def test_the_gain_is_the_difference_of_mean_uars():
+    random = np.random.default_rng(0)
+    labels, a, b = random.choice(3, (3, 300), p=[0.6, 0.3, 0.1])
+    speakers = random.integers(10, size=300)
+    folds = speakers % 3
+    uars = [np.mean([balanced_accuracy_score(labels[folds == f], p[folds == f]) for f in range(3)]) for p in (a, b)]
+    gain = metrics.paired_gain((a == labels) * 1.0 - (b == labels), labels, folds, speakers)
+    assert gain.points == pytest.approx(100 * (uars[0] - uars[1]))
+    assert gain.low < gain.points < gain.high
+
+
+def test_the_interval_follows_speakers_and_not_rows():
+    per_speaker = np.random.default_rng(1).normal(0, 0.1, 10)
+    speakers, labels = np.repeat(np.arange(10), 200), np.arange(2000) % 2
+    gain = metrics.paired_gain(per_speaker[speakers], labels, 0 * labels, speakers)
+    students = 2.262 * 100 * per_speaker.std(ddof=1) / 10**0.5
+    assert (gain.high - gain.low) / 2 == pytest.approx(students, rel=0.1)
+    assert metrics.paired_gain(np.ones(2000), labels, 0 * labels, 0 * speakers).low == -np.inf
+
+
+def test_the_prior_lies_on_a_circle():
+    points = draw_prior(np.full(20_000, 1), 4, np.random.default_rng(0))
+    np.testing.assert_allclose(points.mean(axis=0), [0, 10], atol=0.1)
+    np.testing.assert_allclose(points.var(axis=0), [1, 10], rtol=0.05)
+    assert nearest_component(np.array([[9, -1], [1, 5], [-3, 0], [0, -8]]), 4).tolist() == [0, 1, 2, 3]
