@@ -10,10 +10,8 @@ from absl import flags
 from data_prep import corpora
 from data_prep.console import run_command
 from data_prep.recipe import FEATURE_SETS, Recipe
-from data_prep.utterances import Listing, Published
+from data_prep.utterances import Listing, Published, check_few_skipped
 from ser_gan.errors import InputError, some_of
-
-MAX_SKIPPED_SHARE = 0.1
 
 CORPUS = flags.DEFINE_enum("corpus", None, corpora.NAMES, "The reader.", required=True, case_sensitive=False)
 INPUT = flags.DEFINE_string("input", None, "The corpus's folder, or the manifest.", required=True)
@@ -58,12 +56,7 @@ def main() -> None:
         f"Wrote {output}: {len(result.kept):,} rows of {recipe.feature_set} at {recipe.sample_rate:,} Hz. "
         f"Skipped {len(skipped):,}."
     )
-    total = len(skipped) + len(result.kept)
-    if len(skipped) > MAX_SKIPPED_SHARE * total:
-        raise InputError(
-            f"{source}: {len(skipped):,} of {total:,} clips were skipped, more than {MAX_SKIPPED_SHARE:.0%}. "
-            f"{output} holds only the rest."
-        )
+    check_few_skipped(str(source), len(skipped), len(result.kept), str(output))
 
 
 def _list_clips(source: Path) -> Listing:

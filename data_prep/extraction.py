@@ -19,6 +19,7 @@ from data_prep.recipe import Recipe
 from data_prep.utterances import Skipped, Utterance
 from data_prep.workers import measure_all
 from ser_gan.errors import InputError, some_of
+from ser_gan.files import check_room
 from ser_gan.table_files import write_table
 from ser_gan.table_files.limits import check_limits
 from ser_gan.table_files.row_facts import row_fields, text_array
@@ -61,7 +62,7 @@ def extract_to_file(
         with Journal(folder, recipe, width) as journal:
             to_do = [at for at, key in enumerate(keys) if key not in journal]
             table_size = len(keys) * (1 if output.suffix.lower() == ".parquet" else 3)  # digits take more room
-            _check_room(output, (len(to_do) + table_size) * journal.record_bytes)
+            check_room(output, (len(to_do) + table_size) * journal.record_bytes)
             skipped = _measure(
                 extractor, utterances, to_do, workers, lambda at, row: journal.__setitem__(keys[at], row)
             )
@@ -126,11 +127,6 @@ def _batches(table: Table, keys: list[bytes], journal: Journal) -> Iterator[Tabl
     for first in range(0, len(keys), _ROWS_PER_BATCH):
         rows = np.arange(first, min(first + _ROWS_PER_BATCH, len(keys)))
         yield replace(table.take(rows), features=np.stack([journal[keys[row]].features for row in rows]))
-
-
-def _check_room(output: Path, needed: int) -> None:
-    if needed > (free := shutil.disk_usage(output.parent).free):
-        raise InputError(f"{output}: needs {needed / 1e6:,.0f} MB of disk, and {free / 1e6:,.0f} MB are free.")
 
 
 @contextmanager

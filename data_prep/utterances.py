@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ser_gan.errors import InputError
+
+MAX_SKIPPED_SHARE = 0.1
+
 
 @dataclass(frozen=True, slots=True)
 class Utterance:
@@ -46,3 +50,11 @@ class Listing:
 
     def leave_out(self, name: str, reason: str) -> None:
         self.left_out.setdefault(reason, []).append(name)
+
+
+def check_few_skipped(name: str, skipped: int, kept: int, output: str) -> None:
+    if skipped > MAX_SKIPPED_SHARE * (skipped + kept):
+        raise InputError(
+            f"{name}: {skipped:,} of {skipped + kept:,} clips were skipped, more than {MAX_SKIPPED_SHARE:.0%}. "
+            f"{output} holds only the rest."
+        )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from experiments import flags
 from ser_gan.errors import InputError
@@ -30,6 +30,22 @@ def define_thesis_flags(
     flags.define_settings(parts)
 
 
+def define_job_flags(test: bool = False, parts: Sequence[str] = ("gan",)) -> None:
+    """For the commands that serve a user's own corpus."""
+    flags.define_tables(test)
+    flags.define_training("fast", "2")
+    flags.define_settings(parts)
+
+
+def announce(run: dict[str, Any], runner: "Runner") -> None:
+    from experiments.reporting import console
+    from ser_gan.files import check_writable
+
+    check_writable(runner.out_dir)
+    print(console.opening(run))
+    print(f"To watch: {runner.tensorboard_command}", flush=True)
+
+
 def runner_for(setup: "Setup") -> "Runner":
     from experiments.running.runner import Runner
 
@@ -47,23 +63,18 @@ def run_studies(command: str, names: Sequence[str], thesis_command: bool = True)
     from experiments.reporting import console, report
     from experiments.results import Results
     from experiments.studies.study import conduct
-    from ser_gan.files import check_writable
 
     if run_dir := flags.given("run_dir"):
         if not flags.given("report_only"):
             raise InputError("--run_dir needs --report_only. New results go under --out_dir.")
         folder = Path(run_dir)
     else:
-        setup = inputs.read_setup(thesis_command, wants_test="test" in flags.FLAGS)
+        setup = inputs.read_setup(thesis_command, wants_test=thesis_command and "test" in flags.FLAGS)
         run = provenance.describe(command, setup)
         folder = Path(flags.given("out_dir"), command, provenance.run_name(setup, run))
     if not flags.given("report_only"):
         studies = {name: import_module(f"experiments.studies.{name}").measure(setup) for name in names}
-        first_arms = {name: next(study) for name, study in studies.items()}  # refuses bad folds before training
-        check_writable(folder)
         runner = runner_for(setup)
-        print(console.opening(run))
-        print(f"To watch: {runner.tensorboard_command}", flush=True)
-        conduct(run, studies, first_arms, runner).save(folder)
+        conduct(run, studies, runner, start=lambda: announce(run, runner)).save(folder)
     results = Results.load(folder)
     print(console.closing(results, report.write(results, folder), folder))

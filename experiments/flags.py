@@ -67,8 +67,18 @@ def define_stages() -> None:
     flags.DEFINE_integer("stages", 8, "How often to measure it.", lower_bound=1)
 
 
-def define_output(meaning: str) -> None:
-    flags.DEFINE_string("output", None, meaning, required=True)
+def define_domain_shift(default: str) -> None:
+    meaning = "How far synthetic rows move toward source speakers' recording conditions. 1 suits another corpus."
+    flags.DEFINE_float("domain_shift", None, f"{meaning} Default: {default}.", lower_bound=0, upper_bound=10)
+
+
+def define_recipe() -> None:
+    flags.DEFINE_string("feature_set", None, "The features' set, such as emobase2010, where no table records it.")
+    flags.DEFINE_integer("sample_rate", None, "The rate in Hz at which they were measured, with --feature_set.")
+
+
+def define_output(meaning: str, required: bool = True) -> None:
+    flags.DEFINE_string("output", None, meaning, required=required)
     flags.DEFINE_bool("overwrite", False, "Replace --output if it exists.")
 
 

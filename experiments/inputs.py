@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from data_prep.recipe import Recipe
 from experiments import flags
 from ser_gan import demo, folds
 from ser_gan.errors import InputError
 from ser_gan.folds import Fold
 from ser_gan.pooling import pooled
 from ser_gan.presets import Preset, preset_named
+from ser_gan.settings import GanSettings
 from ser_gan.table_files import normalise_label, read_table
 from ser_gan.tables import THESIS_EMOTIONS, Table
 
@@ -57,6 +59,13 @@ class Setup:
             raise InputError("This command also needs --test, the labelled table of a second corpus.")
         return self.whole
 
+    @property
+    def only_gan(self) -> GanSettings:
+        """The GAN's settings, for a command that trains with one lambda."""
+        if self.lambdas and len(self.lambdas) > 1:
+            raise InputError("This command takes one value of --lambda_cls.")
+        return replace(self.preset.gan, lambda_cls=self.lambdas[0]) if self.lambdas else self.preset.gan
+
     def _noted(self, made: list[Fold]) -> list[Fold]:
         for fold in made:
             name = fold.test.name if fold.name == folds.WHOLE_CORPUS else fold.name
@@ -71,10 +80,13 @@ class Setup:
 
 def read_setup(thesis_command: bool, wants_test: bool = False) -> Setup:
     """The thesis's commands default to its four emotions, and to its settings on named tables."""
-    targets = _paths("target")
+    targets = paths_of("target")
     preset_name = flags.given("preset", "thesis" if thesis_command and targets else "fast")
     notes: list[str] = []
-    preset = _for_this_hardware(flags.with_overrides(preset_named(preset_name)), notes)
+    preset = preset_named(preset_name)
+    if thesis_command:  # the thesis defines syn_0 to syn_3 by Eq. 3.4 alone
+        preset = replace(preset, gan=replace(preset.gan, lambda_mean_std=0))
+    preset = _for_this_hardware(flags.with_overrides(preset), notes)
     lambdas = _lambdas(preset)
     for flag, needed in {
         "source": "target",
@@ -111,11 +123,24 @@ def read_setup(thesis_command: bool, wants_test: bool = False) -> Setup:
     )
 
 
+def declared_recipe(name: str, feature_set: str | None, sample_rate: int | None) -> Recipe | None:
+    """How features were measured: as recorded, or as declared by flags. None where that is unknown."""
+    recorded = Recipe(feature_set, sample_rate) if feature_set and sample_rate else None
+    typed = flags.given("feature_set"), flags.given("sample_rate")
+    if typed == (None, None):
+        return recorded
+    if None in typed:
+        raise InputError("--feature_set and --sample_rate go together.")
+    if recorded and recorded != Recipe(*typed):
+        raise InputError(f"{name}: it records {feature_set} at {sample_rate} Hz, which the flags contradict.")
+    return Recipe(*typed)
+
+
 def input_paths() -> list[Path]:
-    return [path for flag in ("target", "target_labels", "source") for path in _paths(flag)]
+    return [path for flag in ("target", "target_labels", "source") for path in paths_of(flag)]
 
 
-def _paths(flag: str) -> list[Path]:
+def paths_of(flag: str) -> list[Path]:
     """A flag may be repeated or hold a list. A file with a comma in its name is taken whole."""
     values = flags.given(flag, [])
     values = [values] if isinstance(values, str) else values
@@ -123,7 +148,7 @@ def _paths(flag: str) -> list[Path]:
 
 
 def _read_target(paths: list[Path]) -> Table:
-    labels_files = _paths("target_labels")
+    labels_files = paths_of("target_labels")
     if labels_files and len(labels_files) != len(paths):
         raise InputError(f"--target names {len(paths)} tables, but --target_labels names {len(labels_files)} files.")
     return pooled([read_table(path, labels_files[n] if labels_files else None) for n, path in enumerate(paths)])

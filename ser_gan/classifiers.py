@@ -44,21 +44,14 @@ class TrainingSet:
         return replace(self, rows=self.rows[start:], labels=self.labels[start:], groups=self.groups[:0])
 
     def validation_splits(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
-        """Training rows and labels, then those of held-out speakers, scaled by that training part."""
-        if not self.real_count:
-            return
-        parts = np.full(len(self.rows), -1)
-        parts[: self.real_count] = deal(self.groups, VALIDATION_FOLDS)
-        for held_out in (parts == part for part in range(parts.max() + 1)):
-            rows, labels = self.rows[~held_out], self.labels[~held_out]
+        """Real rows and labels, then those of held-out speakers, scaled by that training part."""
+        real, real_labels = self.rows[: self.real_count], self.labels[: self.real_count]
+        parts = deal(self.groups, VALIDATION_FOLDS)
+        for held_out in (parts == part for part in np.unique(parts)):
+            rows, labels = real[~held_out], real_labels[~held_out]
             if len(np.unique(labels)) > 1:
                 scaler = Scaler.fit(rows)
-                yield (
-                    scaler.scale(rows, out=rows),
-                    labels,
-                    scaler.scale(self.rows[held_out]),
-                    self.labels[held_out],
-                )
+                yield scaler.scale(rows, out=rows), labels, scaler.scale(real[held_out]), real_labels[held_out]
 
 
 class Classifier(Protocol):
@@ -162,25 +155,35 @@ def _best_on_validation(
     return choices[int(np.argmax([uar(truth, predicted) for predicted in predictions]))]
 
 
+def _balance(labels: np.ndarray) -> np.ndarray:
+    """Row weights with a mean of 1, under which every class weighs the same."""
+    _, members, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    return len(labels) / (len(sizes) * sizes[members])
+
+
 @dataclass(frozen=True)
 class Linear:
-    """Logistic regression with balanced class weights. C is tuned on validation speakers."""
+    """Logistic regression with balanced classes. Among several values, C is tuned on validation speakers."""
 
-    c_values: tuple[float, ...] = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
+    c_values: tuple[float, ...] = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 1.0)
+    synthetic_weight: float = 0.1  # of all synthetic rows together, against all real ones
 
     def work(self, real: int, synthetic: int, width: int) -> float:
-        return 2e4 * (real + synthetic) * width
+        return 3e3 * (real + synthetic) * width * len(self.c_values)
 
     def train(self, data: TrainingSet, seed: int, checkpoint: Slot, monitor: Monitor, watch: Watch) -> Arrays:
         def regression() -> LogisticRegression:
-            return LogisticRegression(class_weight="balanced", warm_start=True, tol=1e-3, max_iter=1000)
+            return LogisticRegression(warm_start=True, tol=1e-3, max_iter=2000)
 
         def predict_each(rows: np.ndarray, labels: np.ndarray, unseen: np.ndarray) -> Iterator[np.ndarray]:
-            model = regression()
-            return (model.set_params(C=c).fit(rows, labels).predict(unseen) for c in self.c_values)
+            model, balance = regression(), _balance(labels)
+            return (model.set_params(C=c).fit(rows, labels, balance).predict(unseen) for c in self.c_values)
 
         c = _best_on_validation(data, self.c_values, predict_each)
-        model = regression().set_params(C=c).fit(data.rows, data.labels)
+        real, synthetic = map(_balance, np.split(data.labels, [data.real_count]))
+        if len(real) and len(synthetic):
+            synthetic *= self.synthetic_weight * len(real) / len(synthetic)
+        model = regression().set_params(C=c).fit(data.rows, data.labels, np.concatenate([real, synthetic]))
         monitor.advance(self.work(len(data.rows), 0, data.rows.shape[1]))
         weights = np.column_stack([model.coef_, model.intercept_])
         if data.classes == 2:  # scikit-learn keeps only the second class's logit

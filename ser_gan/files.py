@@ -1,6 +1,7 @@
 """Atomic writes: a file is either whole or absent."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,9 +34,18 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_text(text, encoding="utf-8", newline="")
 
 
+def _nearest_existing(path: Path) -> Path:
+    return next(place for place in (path, *path.absolute().parents) if place.exists())
+
+
+def check_room(path: Path, needed: float) -> None:
+    if needed > (free := shutil.disk_usage(_nearest_existing(path)).free):
+        raise InputError(f"{path}: needs {needed / 1e6:,.0f} MB of disk, and {free / 1e6:,.0f} MB are free.")
+
+
 def check_writable(folder: Path) -> None:
     """Fails now, and not after hours of work, where `folder` cannot be made or written to."""
-    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    nearest = _nearest_existing(folder)
     try:
         TemporaryFile(dir=nearest).close()
     except OSError as error:

@@ -67,6 +67,8 @@ FAST = Preset(
         discriminator_hidden=(64, 64),
         scaling="zscore",
         residual=True,
+        recoloured_components=100,
+        lambda_mean_std=10,
     ),
     real=_SMALL,
     syn=_SMALL,

@@ -19,6 +19,8 @@ def moments(rows: np.ndarray, subset: np.ndarray | None = None) -> np.ndarray:
     first = rows[0 if subset is None else subset.argmax()].astype(np.float64)
     count, total, squares = 0, np.zeros_like(first), np.zeros_like(first)
     for block in _blocks(rows):
+        if subset is not None and not subset[block].any():
+            continue
         # Measured from one of the rows, a constant column has a spread of exactly 0.
         offsets = (rows[block] if subset is None else rows[block][subset[block]]) - first
         count += len(offsets)

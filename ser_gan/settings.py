@@ -76,6 +76,7 @@ class GanSettings(Schedule):
     cycle_norm: str = setting("l2", "Norm of the cycle loss", choices=("l2", "l1"))
     scaling: str = setting("minmax", "Scaling of each corpus for generation", choices=SCALINGS)
     residual: bool = setting(False, "Generators add to their input, starting at the shift between the means")
+    recoloured_components: int = setting(0, "Principal components of the source that are replaced by the target's")
     discriminator_moves_generator: bool = setting(
         False, "The discriminator update also moves G_i, as in the authors' released program"
     )
@@ -91,7 +92,7 @@ class GanSettings(Schedule):
         """Only the settings that affect pre-training. No lambda does, so all lambdas share it."""
         names = (
             *("batch_size", "steps_per_epoch", "pretrain_epochs", "pretrain_learning_rate", "precision"),
-            *("generator_hidden", "generator_dropout", "cycle_norm", "scaling", "residual"),
+            *("generator_hidden", "generator_dropout", "cycle_norm", "scaling", "residual", "recoloured_components"),
         )
         return GanSettings(**{name: getattr(self, name) for name in names})
 

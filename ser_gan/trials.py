@@ -47,7 +47,7 @@ class Trial:
     def data_key(self) -> str:
         """A hash of all that a measurement gets to see."""
         train, test = self.fold.train, self.fold.test
-        sampling = self.sampler and (self.sampler.key(train), self.rows_per_class, self.scale_apart)
+        sampling = self.sampler and (self.sampler.rows_key(train), self.rows_per_class, self.scale_apart)
         return digest(train.fingerprint, train.groups, test.fingerprint, sampling, self.seed)
 
     @cached_property

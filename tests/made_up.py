@@ -16,9 +16,14 @@ GAN = replace(
     generator_hidden=(8, 4),
     discriminator_hidden=(8,),
     domain_hidden=(6,),
+    lambda_mean_std=0,
 )
-NETWORK = ClassifierSettings(epochs=4, steps_per_epoch=15, batch_size=16, learning_rate=0.02, hidden=(8,), synthetic_draws=0)
-AAE = replace(FAST.aae, epochs=30, batch_size=32, hidden=(16,), discriminator_hidden=(16,), encoder_updates=2, learning_rate=0.01)
+NETWORK = ClassifierSettings(
+    epochs=4, steps_per_epoch=15, batch_size=16, learning_rate=0.02, hidden=(8,), synthetic_draws=0
+)
+AAE = replace(
+    FAST.aae, epochs=30, batch_size=32, hidden=(16,), discriminator_hidden=(16,), encoder_updates=2, learning_rate=0.01
+)
 CGAN = replace(FAST.cgan, epochs=1, batch_size=16, discriminator_hidden=(8,), generator_updates=2)
 
 

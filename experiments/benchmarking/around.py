@@ -70,7 +70,11 @@ def fold_memory(folder: Path) -> float:
     tables = {"source": size.source_rows, "target": IEMOCAP_ROWS, "test": IEMOCAP_ROWS // 5}
     for seed, (role, rows) in enumerate(tables.items()):
         write_table(folder / f"{role}.parquet", [size.table(rows, seed)])
-    brief = [f"--{part}{flag}" for part in ("", "cross_real_", "cross_syn_", "cross_real_syn_") for flag in ("epochs=1", "steps_per_epoch=4")]
+    brief = [
+        f"--{part}{flag}"
+        for part in ("", "cross_real_", "cross_syn_", "cross_real_syn_")
+        for flag in ("epochs=1", "steps_per_epoch=4")
+    ]
     named = [f"--{role}={folder / role}.parquet" for role in tables]
     largest = ("--cross_real_syn_hidden=1000,1000", "--pretrain_epochs=1", "--lambda_cls=2", "--jobs=1")
     return run("experiments.exp3_cross", *named, *brief, *largest, f"--out_dir={folder / 'memory'}")[1]

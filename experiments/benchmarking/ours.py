@@ -82,7 +82,9 @@ def time_steps(size: Size, budget: float) -> dict[str, dict[str, float]]:
         "iteration": time_iteration(size, budget),
         "pretrain": timed(pretraining, transfer.batches("pretraining", 0)),
         "generation": {"ours": time_generation(size, budget)},
-        "autoencoder": timed(AutoEncoder(preset.aae, size.width, 2, size.classes), lambda _: labelled(preset.aae.batch_size)),
+        "autoencoder": timed(
+            AutoEncoder(preset.aae, size.width, 2, size.classes), lambda _: labelled(preset.aae.batch_size)
+        ),
         "conditional_gan": timed(cgan, lambda _: labelled(preset.cgan.batch_size)),
         **{f"{name}_classifier": classifier(getattr(preset, name)) for name in CLASSIFIERS},
     }

@@ -66,4 +66,6 @@ def time_fits(size: Size, settings: ClassifierSettings) -> float:
     table = size.table(TRAINING_ROWS)
     options = {"batch_size": settings.batch_size, "epochs": settings.epochs, "verbose": 0}
     labels = table.class_numbers(table.classes)
-    return seconds_once(lambda: [_classifier(size, settings).fit(table.features, labels, **options) for _ in range(REPEATS)])
+    return seconds_once(
+        lambda: [_classifier(size, settings).fit(table.features, labels, **options) for _ in range(REPEATS)]
+    )

@@ -65,7 +65,9 @@ def measure(quick: bool, folder: Path, say: Any) -> dict[str, Any]:
         times["thesis/iteration_bfloat16"] = halved | {"plain": times["thesis/iteration"]["plain"]}
     say("Timing whole classifiers, loading and extraction")
     real = replace(thesis.preset.real, epochs=10) if quick else thesis.preset.real
-    times["thesis/real_classifier_5_fits"] = {side: _apart(side, "time_fits", thesis, real) for side in ("ours", "plain")}
+    times["thesis/real_classifier_5_fits"] = {
+        side: _apart(side, "time_fits", thesis, real) for side in ("ours", "plain")
+    }
     times["table_loading"] = around.time_loading(folder, THESIS_SOURCE_ROWS // (10 if quick else 1))
     times["extraction"] = around.time_extraction(folder, 200 if quick else 1000)
 
@@ -87,7 +89,9 @@ def measure(quick: bool, folder: Path, say: Any) -> dict[str, Any]:
         ratios |= _apart("ours", "time_growth", SIZES["fast"], budget)
         whole["fold_peak_gb"] = around.fold_memory(folder)
         for command, *flags in (("exp2_within", "--lambda_cls=2"), ("tables",)):
-            whole[f"{command}_seconds"] = around.run(f"experiments.{command}", *flags, f"--out_dir={folder / command}")[0]
+            whole[f"{command}_seconds"] = around.run(f"experiments.{command}", *flags, f"--out_dir={folder / command}")[
+                0
+            ]
     return {"cores": joblib.cpu_count(), "seconds": times, "ratios": ratios, "commands": whole}
 
 

@@ -24,7 +24,7 @@ def about(run: Mapping[str, Any]) -> dict[str, str]:
         for role, table in run["tables"].items()
     }
     changed = len(run["thesis_settings"])
-    differs = f"{changed} settings differ from the thesis's; the report lists them" if changed else "as published"
+    differs = f"{changed} settings differ from the thesis's" if changed else "as published"
     return facts | {"Emotions": ", ".join(run["emotions"]), "Preset": f"{run['preset']} ({differs})"}
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import textwrap
+from collections.abc import Iterable, Sequence
 
 from experiments.reporting.items import Sheet
 from ser_gan.table_files import escape_cell
@@ -48,11 +49,15 @@ def as_markdown(sheet: Sheet) -> str:
     return f"**{sheet.number}.** {escaped(sheet.title)}\n\n{table}\n\n{escaped(sheet.note)}".rstrip() + "\n"
 
 
-def as_csv(sheet: Sheet) -> str:
+def csv_text(rows: Iterable[Sequence[str]]) -> str:
     text = io.StringIO()
-    for row in (sheet.header, *sheet.rows):
-        csv.writer(text).writerow(cell if re.fullmatch(r"[+-][\d.]+", cell) else escape_cell(cell) for cell in row)
-    return "\ufeff" + text.getvalue()  # without the mark, Excel garbles ±
+    escaped = ([cell if re.fullmatch(r"[+-][\d.]+", cell) else escape_cell(cell) for cell in row] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(escaped)
+    return text.getvalue()
+
+
+def as_csv(sheet: Sheet) -> str:
+    return "\ufeff" + csv_text([sheet.header, *sheet.rows])  # without the mark, Excel garbles ±
 
 
 def as_latex(sheet: Sheet) -> str:

@@ -1,6 +1,5 @@
 """What a set of trials needs of this machine: workers, memory, disk and time."""
 
-import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ import psutil
 from experiments.running.runtime import load_tensorflow
 from ser_gan import costs
 from ser_gan.errors import InputError
+from ser_gan.files import check_room
 from ser_gan.settings import GanSettings
 from ser_gan.trials import Trial
 
@@ -49,11 +49,7 @@ def choose_jobs(trials: Sequence[Trial], asked: int | None) -> int:
 def check_disk(trials: Sequence[Trial], jobs: int, out_dir: Path) -> None:
     """Stored generators for each trial, and two checkpoints for each worker while one replaces the other."""
     weights = [_weights(trial) for trial in trials]
-    needed = 4 * sum(weights) + 24 * jobs * max(weights) + LOG_BYTES * len(trials)
-    if needed > (free := shutil.disk_usage(out_dir).free):
-        raise InputError(
-            f"{out_dir}: this run needs about {needed / GB:.2f} GB of disk, and {free / GB:.2f} GB is free."
-        )
+    check_room(out_dir, 4 * sum(weights) + 24 * jobs * max(weights) + LOG_BYTES * len(trials))
 
 
 def threads_per_job(jobs: int) -> int:

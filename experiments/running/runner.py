@@ -2,11 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import joblib
 from threadpoolctl import threadpool_limits
@@ -51,16 +50,12 @@ class Runner:
         trials = [arm.trials(self.seed) for arm in arms]
         pending = self.pending(merged([trial for of_arm in trials for trial in of_arm]))
         if pending:
-            self._train(list(pending), list(pending.values()), Trial.run)
+            self._train(list(pending), list(pending.values()))
         for arm, of_arm in zip(arms, trials, strict=True):
             results = [self.store.get(trial.keys[0]) for trial in of_arm]
             arm.results = [result for result in results if result is not None]
             if len(arm.results) < len(results):
                 raise InputError(f"{self.store.folder}: results are missing. Do all workers share this folder?")
-
-    def run_one(self, trial: Trial, work: float, action: Callable[[Trial, Workspace], Any]) -> Any:
-        """Does `action` in this process, with the store, logs and progress bar of any other trial."""
-        return self._train([trial], [work], action)[0]
 
     def pending(self, trials: Sequence[Trial]) -> dict[Trial, float]:
         """The unfinished trials with their work. What several share counts for the first."""
@@ -72,7 +67,7 @@ class Runner:
                 planned.update(plan)
         return pending
 
-    def _train(self, trials: list[Trial], work: list[float], action: Callable[[Trial, Workspace], Any]) -> list[Any]:
+    def _train(self, trials: list[Trial], work: list[float]) -> None:
         self.out_dir.mkdir(parents=True, exist_ok=True)
         jobs = self.jobs or len(trials) if self.scheduler else resources.choose_jobs(trials, self.jobs)
         resources.check_disk(trials, jobs, self.out_dir)
@@ -89,7 +84,7 @@ class Runner:
         out_dir, threads = self.out_dir.absolute(), resources.threads_per_job(jobs)
         with self._pool(jobs) as pool, tallied(work, out_dir) as tallies:
             task = joblib.delayed(_run_trial)
-            return list(pool(task(action, trials[n], self.store, out_dir, tallies[n], threads) for n in order))
+            pool(task(trials[n], self.store, out_dir, tallies[n], threads) for n in order)
 
     @contextmanager
     def _pool(self, jobs: int) -> Iterator[joblib.Parallel]:
@@ -104,24 +99,16 @@ class Runner:
             yield joblib.Parallel(n_jobs=max(2, jobs), batch_size=1, pre_dispatch="n_jobs")
 
 
-def _run_trial(
-    action: Callable[[Trial, Workspace], Any],
-    trial: Trial,
-    store: Store,
-    out_dir: Path,
-    tally: Tally,
-    threads: int,
-) -> Any:
+def _run_trial(trial: Trial, store: Store, out_dir: Path, tally: Tally, threads: int) -> None:
     load_tensorflow(threads)
     from experiments.running.board import Board
 
     board = Board(out_dir / "tensorboard" / short_name(trial.fold.train) / trial.fold.name, tally.advance)
     try:
         with threadpool_limits(1):  # as for TensorFlow: results must not depend on the number of workers
-            outcome = action(trial, Workspace(store, board))
+            trial.run(Workspace(store, board))
     except DivergedError as error:
         raise DivergedError(f"{trial.fold.name}, {trial.sampler.title if trial.sampler else 'real'}: {error}") from None
     finally:
         board.close()
     tally.finish()
-    return outcome

@@ -12,7 +12,7 @@ from experiments.reporting import plots, uar_tables
 from experiments.reporting.items import Item, Plot, Sheet
 from experiments.results import Results
 from experiments.running.arms import Arm
-from experiments.studies.conditions import gan, network, with_gan
+from experiments.studies.conditions import network, with_gan
 from experiments.studies.study import Findings, Study
 from experiments.studies.transfer import gaps_to_target
 from ser_gan.archives import Arrays
@@ -45,10 +45,10 @@ class ContinuedSampler(CycleGANSampler):
 
 
 def measure(setup: Setup) -> Study:
-    number, lambdas = flags.given("fold"), setup.lambdas or (2.0,)
-    if number > len(setup.within) or len(lambdas) > 1:
-        raise InputError(f"Give one --lambda_cls, and a --fold from 1 to {len(setup.within)}.")
-    fold, longest = setup.within[number - 1], gan(setup, lambdas[0])
+    number, longest = flags.given("fold"), setup.only_gan
+    if number > len(setup.within):
+        raise InputError(f"--fold must be from 1 to {len(setup.within)}.")
+    fold = setup.within[number - 1]
     real = Arm([fold], Classify("real", network(setup, "real", False)))
     # Stages lie closer together at the start, where the model changes fastest.
     shares = np.linspace(0, 1, flags.given("stages") + 1) ** 2

@@ -5,7 +5,7 @@ results filled in when it is resumed, and returns `Findings`. `report(results)` 
 sheets and figures.
 """
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,19 +41,32 @@ def row(study: str, arm: Arm) -> Row:
     }
 
 
-def conduct(
-    run: dict[str, Any], studies: Mapping[str, Study], waiting: dict[str, list[Arm]], runner: Runner
-) -> Results:
-    """Trains what all the studies are waiting for in one batch, until each has returned."""
-    found: dict[str, Findings] = {}
-    while waiting:
-        runner.run([arm for arms in waiting.values() for arm in arms])
-        for name in list(waiting):
+def together(studies: Sequence[Study]) -> Generator[list[Arm], None, list[Findings]]:
+    """Yields what all the studies are waiting for as one batch, until each has returned."""
+    found: dict[int, Findings] = {}
+    while len(found) < len(studies):
+        waiting = []
+        for number, study in enumerate(studies):
             try:
-                waiting[name] = next(studies[name])
+                waiting += [] if number in found else next(study)
             except StopIteration as finished:
-                found[name] = finished.value
-                del waiting[name]
+                found[number] = finished.value
+        if waiting:
+            yield waiting
+    return [found[number] for number in range(len(studies))]
+
+
+def conduct(run: dict[str, Any], studies: Mapping[str, Study], runner: Runner, start: Callable[[], None]) -> Results:
+    """`start` is called once every study has accepted the tables, before any training."""
+    batches = together(list(studies.values()))
+    arms = next(batches)
+    start()
+    try:
+        while True:
+            runner.run(arms)
+            arms = next(batches)
+    except StopIteration as finished:
+        found: dict[str, Findings] = dict(zip(studies, finished.value, strict=True))
     facts = {name: found[name].facts for name in studies}
     arrays = {key: array for name in studies for key, array in prefixed(name, found[name].arrays).items()}
     scored = {name: found[name].scored for name in studies}

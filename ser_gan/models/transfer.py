@@ -12,6 +12,7 @@ from ser_gan.models.cyclegan import CycleGan, Pretraining, graph_settings
 from ser_gan.models.training import train
 from ser_gan.overlap import overlap
 from ser_gan.randomness import Shuffled, derive_seed, generator_for
+from ser_gan.recolouring import Recolouring
 from ser_gan.scaling import Scaler, class_moments, moments
 from ser_gan.settings import GanSettings
 from ser_gan.store import Slot
@@ -34,7 +35,10 @@ class Transfer:
         labels = target.class_numbers(self.classes)
         self.emotion_rows = [np.flatnonzero(labels == i) for i in range(len(self.classes))]
         self.target_moments = class_moments(self.target, labels).astype(np.float32)
-        self.shifts = self.target_moments[:, 0] - moments(self.source)[0].astype(np.float32)
+        deviations = self.target - self.target_moments[labels, 0]
+        self.recolouring = Recolouring.fit(self.source, deviations, settings.recoloured_components)
+        self.recolouring.apply(self.source)
+        self.shifts = self.target_moments[:, 0] - self.recolouring.mean
         self.epoch_steps = settings.epoch_steps(min(map(len, self.emotion_rows)))
         self.steps = settings.epochs * self.epoch_steps
 
@@ -109,6 +113,7 @@ class Transfer:
 
     def learned(self, model: CycleGan) -> Arrays:
         arrays = {"source_scaler": self.source_scaler.as_array(), "scaler": self.target_scaler.as_array()}
+        arrays |= prefixed("recolouring", vars(self.recolouring))
         for emotion, pair in enumerate(model.generators):
             arrays |= prefixed(f"generator{emotion}", pair.target.to_arrays())
         return arrays

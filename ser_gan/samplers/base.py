@@ -62,6 +62,10 @@ class Sampler(BaseEstimator):
         """The name under which a store keeps what this sampler learns from `table`."""
         return work_key(self.title, self._recipe(table), table.fingerprint, self.random_state)
 
+    def rows_key(self, table: Table) -> Any:
+        """What decides the sampled rows."""
+        return self.key(table)
+
     def plan(self, table: Table) -> dict[str, float]:
         """The work that learning takes, by the key of each stored step."""
         return {}

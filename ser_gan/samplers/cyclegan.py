@@ -1,6 +1,6 @@
 """The thesis's method as a sampler."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,8 +10,8 @@ import numpy as np
 from ser_gan import costs
 from ser_gan.archives import Arrays, under
 from ser_gan.presets import preset_named
+from ser_gan.recolouring import Recolouring
 from ser_gan.samplers.sourced import SourcedSampler
-from ser_gan.scaling import Scaler
 from ser_gan.settings import GanSettings
 from ser_gan.store import Slot, work_key
 from ser_gan.tables import Table
@@ -28,6 +28,7 @@ class CycleGANSampler(SourcedSampler):
     lambda_cls
         The weight of the classification loss. None keeps the preset's.
 
+    `SourcedSampler` describes `domain_shift`, and `Sampler` the other parameters.
     `CycleGANSampler(source=S, random_state=0).fit_resample(X, y)` returns X and y with new rows of every class.
     """
 
@@ -37,12 +38,14 @@ class CycleGANSampler(SourcedSampler):
         *,
         preset: str | GanSettings = "fast",
         lambda_cls: float | None = None,
+        domain_shift: float = 0.0,
         sampling_strategy: Any = "double",
         random_state: Any = None,
     ) -> None:
         self.source = source
         self.preset = preset
         self.lambda_cls = lambda_cls
+        self.domain_shift = domain_shift
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
 
@@ -55,8 +58,10 @@ class CycleGANSampler(SourcedSampler):
     def title(self) -> str:
         """The thesis's name for the synthetic set."""
         settings = self.settings
-        number = -1 if settings.lambda_mean_std and not settings.lambda_cls else settings.lambda_cls
-        return f"syn_{number:g}" + ("_l1" if settings.cycle_norm == "l1" else "")
+        name = f"syn_{settings.lambda_cls:g}"
+        if settings.lambda_mean_std:
+            name = f"{name}_mean_std" if settings.lambda_cls else "syn_-1"
+        return f"{name}_l1" if settings.cycle_norm == "l1" else name
 
     def _recipe(self, table: Table) -> Any:
         return self.settings, self.source_for(table).fingerprint
@@ -89,9 +94,9 @@ class CycleGANSampler(SourcedSampler):
         ]
         return transfer.run(pretrained, workspace, checkpoint)
 
-    def _generate(self, label: int, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
+    def _transfer(self, label: int) -> Callable[[np.ndarray], np.ndarray]:
         from ser_gan.models.networks import Perceptron
 
         generator = Perceptron.from_arrays(under(f"generator{label}", self.arrays_), self.settings.residual)
-        for rows in self._scaled_source(sizes, random):
-            yield Scaler(*self.arrays_["scaler"]).unscale(generator.apply(rows))
+        recolouring = Recolouring(**under("recolouring", self.arrays_))
+        return lambda rows: generator.apply(recolouring.apply(rows))

@@ -1,6 +1,6 @@
 """The cheap rivals that a GAN has to beat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -89,12 +89,20 @@ class NoiseSampler(_Perturbing):
 
 
 class MeanShiftSampler(SourcedSampler):
-    """Z-scored source rows plus each class's mean: where a residual CycleGAN starts, with no training."""
+    """Z-scored source rows plus each class's mean: the cheapest rival to a CycleGAN."""
 
     title = "mean_shift"
 
-    def __init__(self, source: Any = None, *, sampling_strategy: Any = "double", random_state: Any = None) -> None:
+    def __init__(
+        self,
+        source: Any = None,
+        *,
+        domain_shift: float = 0.0,
+        sampling_strategy: Any = "double",
+        random_state: Any = None,
+    ) -> None:
         self.source = source
+        self.domain_shift = domain_shift
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
 
@@ -111,6 +119,5 @@ class MeanShiftSampler(SourcedSampler):
             "source_scaler": source_scaler,
         }
 
-    def _generate(self, label: int, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
-        for rows in self._scaled_source(sizes, random):
-            yield Scaler(*self.arrays_["scaler"]).unscale(rows + self.arrays_["means"][label])
+    def _transfer(self, label: int) -> Callable[[np.ndarray], np.ndarray]:
+        return lambda rows: rows + self.arrays_["means"][label]

@@ -1,6 +1,6 @@
 """The base of samplers that turn unlabelled rows into labelled ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -9,20 +9,33 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from ser_gan.errors import InputError
-from ser_gan.randomness import Shuffled
+from ser_gan.randomness import Shuffled, generator_for
 from ser_gan.samplers.base import Sampler
-from ser_gan.scaling import Scaler
+from ser_gan.scaling import Scaler, moments
 from ser_gan.tables import Table
 from ser_gan.workspace import Workspace
 
+MOST_CONDITIONS = 500
+LARGEST_OFFSET = 4.0  # in the target's standard deviations
+
 
 class SourcedSampler(Sampler):
-    """`source` is an array, a data frame or a `Table`. Named columns are matched by name, others by position.
+    """A class gets one synthetic row per source row. Asked for more, it starts over, and rows repeat.
 
-    A class gets one synthetic row per source row. Asked for more, it starts over, and rows repeat.
+    source
+        An array, a data frame or a `Table`. Named columns are matched by name, others by position.
+    domain_shift
+        0 leaves the rows like the target's. Otherwise each is moved this many times the way from the target's
+        mean to that of a random source speaker (or of the whole source, if it names no speakers). Such rows
+        teach a classifier to ignore recording conditions, which helps on another corpus.
     """
 
     source: Any
+    domain_shift: float
+
+    def _transfer(self, label: int) -> Callable[[np.ndarray], np.ndarray]:
+        """The function from scaled source rows to scaled rows of a class."""
+        raise NotImplementedError
 
     def source_for(self, table: Table) -> Table:
         source = self.source
@@ -42,16 +55,32 @@ class SourcedSampler(Sampler):
 
     def learn(self, table: Table, workspace: Workspace | None = None) -> Self:
         self.source_ = self.source_for(table)
-        return super().learn(table, workspace)
+        super().learn(table, workspace)
+        self.arrays_["offsets"] = self._offsets(table)
+        return self
+
+    def rows_key(self, table: Table) -> Any:
+        return self.key(table), self.domain_shift and self._offsets(table)
+
+    def _offsets(self, table: Table) -> np.ndarray:
+        if not self.domain_shift:
+            return np.zeros((1, len(table.feature_names)), np.float32)
+        source, (mean, spread) = self.source_for(table), moments(table.features)
+        speakers = np.zeros(len(source)) if source.speakers is None else source.speakers
+        names = generator_for("conditions").permutation(np.unique(speakers))[:MOST_CONDITIONS]
+        means = np.stack([moments(source.features, speakers == name)[0] for name in names])
+        offsets = (means - mean).clip(-LARGEST_OFFSET * spread, LARGEST_OFFSET * spread)
+        return (self.domain_shift * offsets).astype(np.float32)
 
     def natural_counts(self, class_sizes: np.ndarray) -> np.ndarray:
         return np.full(len(class_sizes), len(self.source))
 
-    def _scaled_source(self, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
-        scaler = Scaler(*self.arrays_["source_scaler"])
-        order = Shuffled(np.arange(len(self.source_)), random.integers(2**63))
+    def _generate(self, label: int, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
+        source_scaler, scaler = Scaler(*self.arrays_["source_scaler"]), Scaler(*self.arrays_["scaler"])
+        transfer, order = self._transfer(label), Shuffled(np.arange(len(self.source_)), random.integers(2**63))
         for start, size in zip(np.cumsum([0, *sizes]), sizes, strict=False):
-            yield scaler.scale(self.source_.features[order.span(start, size)])
+            rows = scaler.unscale(transfer(source_scaler.scale(self.source_.features[order.span(start, size)])))
+            yield rows + random.choice(self.arrays_["offsets"], size) if self.domain_shift else rows
 
 
 def _positions(width: int) -> tuple[str, ...]:

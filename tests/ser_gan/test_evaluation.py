@@ -18,7 +18,12 @@ from tests import made_up
 
 TARGET, SOURCE = made_up.target(), made_up.source()
 NETWORK = NeuralNet(made_up.NETWORK, 2)
-ALL = [Classify("syn", NETWORK, real=False), Classify("both", NETWORK), Classify("linear", Linear()), Classify("svm", Svm((1, 10)))]
+ALL = [
+    Classify("syn", NETWORK, real=False),
+    Classify("both", NETWORK),
+    Classify("linear", Linear()),
+    Classify("svm", Svm((1, 10))),
+]
 
 
 def split(target):
@@ -49,7 +54,9 @@ def test_changing_a_test_fold_leaves_its_gan_unchanged():
         features=np.where(tested[:, None], 1000 * TARGET.features, TARGET.features),
         labels=np.where(tested, TARGET.labels[::-1], TARGET.labels),
     )
-    first, second, other_fold = (Prepared(trial(fold)).sampler.arrays_ for fold in (split(TARGET)[0], *split(changed)[:2]))
+    first, second, other_fold = (
+        Prepared(trial(fold)).sampler.arrays_ for fold in (split(TARGET)[0], *split(changed)[:2])
+    )
     np.testing.assert_equal(first, second)
     assert not np.array_equal(first["scaler"], other_fold["scaler"])
 
@@ -66,7 +73,10 @@ def test_predictions_equal_scikit_learns_under_both_scalings(classes):
     fold = split(made_up.target(classes, per_speaker=8, gap=1))[0]
     fold = replace(fold, test=replace(fold.test, features=fold.test.features + 5))
     scaler = StandardScaler().fit(fold.train.features)
-    views = {"by_training": scaler.transform(fold.test.features), "by_itself": StandardScaler().fit_transform(fold.test.features)}
+    views = {
+        "by_training": scaler.transform(fold.test.features),
+        "by_itself": StandardScaler().fit_transform(fold.test.features),
+    }
     for ours, theirs in ((Linear((0.1,)), LogisticRegression(C=0.1)), (Svm(), SVC(C=10))):
         (result,) = Trial(fold, None, [Classify("any", ours)], 0).run(Workspace())
         theirs.fit(scaler.transform(fold.train.features), fold.train.class_numbers(classes))
@@ -108,7 +118,9 @@ def test_a_class_absent_from_a_test_fold_is_left_out_of_its_uar():
 
 def test_the_autoencoders_codes_gather_at_their_components():
     fold = split(made_up.target(per_speaker=6, gap=5))[0]
-    (result,) = Trial(fold, AutoEncoderSampler(preset=made_up.AAE, random_state=0), [Compressed("code")], 0).run(Workspace())
+    (result,) = Trial(fold, AutoEncoderSampler(preset=made_up.AAE, random_state=0), [Compressed("code")], 0).run(
+        Workspace()
+    )
     assert (nearest_component(result["codes/train"], 4) == fold.train.class_numbers(fold.train.classes)).mean() > 0.9
 
 

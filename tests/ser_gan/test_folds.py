@@ -80,7 +80,11 @@ def test_row_folds_are_stratified():
         (made_up.target(speakers=4), EMOTIONS, "5 folds need 5 speakers, and it has 4"),
         (replace(TARGET, speakers=None), EMOTIONS, "--folds=rows"),
         (replace(TARGET, speakers=np.where(np.arange(120) == 3, "", TARGET.speakers)), EMOTIONS, "1 of its rows"),
-        (TARGET.take((TARGET.labels != "sad") | (TARGET.speakers == "s01")), EMOTIONS, "fold2 has no training row of sad"),
+        (
+            TARGET.take((TARGET.labels != "sad") | (TARGET.speakers == "s01")),
+            EMOTIONS,
+            "fold2 has no training row of sad",
+        ),
         (made_up.target(list(map(str, range(65))), per_speaker=1), list(map(str, range(65))), "the limit is 64"),
     ],
 )
@@ -91,7 +95,11 @@ def test_refusals_name_the_table_and_the_cause(target, emotions, message):
 
 @pytest.mark.parametrize(
     "test",
-    [TARGET.take(np.arange(8)), made_up.target(seed=3, ids=np.arange(120).astype(str)), made_up.target(prefix="t", features=made_up.source(120).features)],
+    [
+        TARGET.take(np.arange(8)),
+        made_up.target(seed=3, ids=np.arange(120).astype(str)),
+        made_up.target(prefix="t", features=made_up.source(120).features),
+    ],
     ids=["target rows", "target speakers", "source rows"],
 )
 def test_a_second_corpus_must_be_unseen(test):

@@ -26,7 +26,7 @@ def test_a_constant_column_maps_to_zero_and_back(kind, expected):
     scaler = Scaler.fit(rows, kind)
     assert scaler.scale(rows).T.tolist() == [expected, [0, 0]]
     assert scaler.scale(np.array([[2, 99]], np.float32))[0, 1] == 0
-    np.testing.assert_array_equal(scaler.unscale(scaler.scale(rows) + [0, 3]), rows)
+    np.testing.assert_array_equal(scaler.unscale(scaler.scale(rows) + np.array([0, 3])), rows)
 
 
 def test_moments_in_blocks_equal_numpys_even_with_an_outlier():

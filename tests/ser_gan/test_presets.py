@@ -13,7 +13,11 @@ def test_table_4_1():
     assert (gan.pretrain_learning_rate, gan.pretrain_epochs) == (2e-4, 10_000)
     assert (gan.learning_rate, gan.epochs, gan.batch_size, gan.decay, gan.decay_epochs) == (2e-4, 2000, 64, 0.8, 50)
     assert (gan.generator_dropout, gan.discriminator_dropout, gan.domain_dropout) == (0.2, 0.2, 0.5)
-    assert (gan.generator_hidden, gan.discriminator_hidden, gan.domain_hidden) == ((1000, 500, 1000), (1000, 1000), (100, 100))
+    assert (gan.generator_hidden, gan.discriminator_hidden, gan.domain_hidden) == (
+        (1000, 500, 1000),
+        (1000, 1000),
+        (100, 100),
+    )
     assert (gan.lambda_cyc, gan.lambda_mean_std, gan.generator_updates, gan.label_smoothing) == (5, 0, 2, 0.1)
     assert (gan.scaling, gan.cycle_norm, gan.precision) == ("minmax", "l2", "float32")
     assert not gan.residual and not gan.discriminator_moves_generator
@@ -47,7 +51,14 @@ def test_control_makes_as_many_updates_as_real_plus_syn():
 
 @pytest.mark.parametrize(
     "change",
-    [{"lambda_cls": -1}, {"lambda_cls": float("nan")}, {"generator_dropout": 1}, {"generator_hidden": (4, 0)}, {"scaling": "rank"}, {"epochs": 1.5}],
+    [
+        {"lambda_cls": -1},
+        {"lambda_cls": float("nan")},
+        {"generator_dropout": 1},
+        {"generator_hidden": (4, 0)},
+        {"scaling": "rank"},
+        {"epochs": 1.5},
+    ],
 )
 def test_a_bad_setting_is_refused_by_name(change):
     with pytest.raises(InputError, match=next(iter(change))):
@@ -55,4 +66,6 @@ def test_a_bad_setting_is_refused_by_name(change):
 
 
 def test_equal_settings_have_one_hash():
-    assert digest(replace(FAST.gan, lambda_cls=2, domain_hidden=[3])) == digest(replace(FAST.gan, lambda_cls=2.0, domain_hidden=(3,)))
+    assert digest(replace(FAST.gan, lambda_cls=2, domain_hidden=[3])) == digest(
+        replace(FAST.gan, lambda_cls=2.0, domain_hidden=(3,))
+    )

@@ -54,7 +54,11 @@ def test_data_frames_and_integer_labels(sampler):
     series = pd.Series(np.array([10, 2, -1])[np.searchsorted(list("abc"), Y)], name="emotion", dtype="category")
     rows, labels = sampler.fit_resample(frame, series)
     assert (list(rows.columns), labels.name, labels.dtype) == (list(frame.columns), "emotion", series.dtype)
-    assert rows[80:].groupby(labels[80:], observed=True).mean().idxmax(axis=1).to_dict() == {10: "f0", 2: "f1", -1: "f2"}
+    assert rows[80:].groupby(labels[80:], observed=True).mean().idxmax(axis=1).to_dict() == {
+        10: "f0",
+        2: "f1",
+        -1: "f2",
+    }
 
 
 @pytest.mark.parametrize(
@@ -107,7 +111,8 @@ def test_in_a_pipeline_under_grid_search(sampler):
 def test_source_columns_are_matched_by_name():
     frame, source = (pd.DataFrame(rows, columns=made_up.names()) for rows in (X, SOURCE))
     straight, turned = (
-        ser_gan.MeanShiftSampler(rows, random_state=0).fit_resample(frame, Y)[0] for rows in (source, source.iloc[:, ::-1])
+        ser_gan.MeanShiftSampler(rows, random_state=0).fit_resample(frame, Y)[0]
+        for rows in (source, source.iloc[:, ::-1])
     )
     pd.testing.assert_frame_equal(straight, turned)
     with pytest.raises(InputError, match="Only one has"):

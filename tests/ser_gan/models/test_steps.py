@@ -24,7 +24,11 @@ def transfer(settings, classes=("a", "b", "c")):
 
 
 def in_keras_layout(network):
-    return [w for kernel, bias in zip(network.kernels, network.biases, strict=True) for w in (kernel.numpy().T, bias.numpy())]
+    return [
+        w
+        for kernel, bias in zip(network.kernels, network.biases, strict=True)
+        for w in (kernel.numpy().T, bias.numpy())
+    ]
 
 
 def copy_weights(twins):
@@ -75,8 +79,14 @@ def test_sahus_steps_equal_the_plain_ones():
     random, sizes = np.random.default_rng(0), (2, 16, made_up.WIDTH)
     aae_settings = replace(made_up.AAE, dropout=0, reconstruction_dropout=0, learning_rate=1e-3)
     cgan_settings = replace(made_up.CGAN, dropout=0)
-    aae, plain_aae = AutoEncoder(aae_settings, made_up.WIDTH, 2, 3), plain_models.PlainAutoEncoder(aae_settings, made_up.WIDTH, 3)
-    cgan, plain_cgan = ConditionalGan(cgan_settings, sizes, 3), plain_models.PlainConditionalGan(cgan_settings, sizes, 3)
+    aae, plain_aae = (
+        AutoEncoder(aae_settings, made_up.WIDTH, 2, 3),
+        plain_models.PlainAutoEncoder(aae_settings, made_up.WIDTH, 3),
+    )
+    cgan, plain_cgan = (
+        ConditionalGan(cgan_settings, sizes, 3),
+        plain_models.PlainConditionalGan(cgan_settings, sizes, 3),
+    )
     for ours, plain, parts in (
         (aae, plain_aae, ("encoder", "decoder", "discriminator")),
         (cgan, plain_cgan, ("generator", "discriminator")),
@@ -107,7 +117,11 @@ def test_each_classifier_repeat_equals_keras_training():
 
 @pytest.mark.parametrize(
     ("update", "released", "expected"),
-    [("discriminators", False, {"DT", "DS"}), ("discriminators", True, {"DT", "DS", "G"}), ("generators", False, {"G", "F", "C"})],
+    [
+        ("discriminators", False, {"DT", "DS"}),
+        ("discriminators", True, {"DT", "DS", "G"}),
+        ("generators", False, {"G", "F", "C"}),
+    ],
 )
 def test_an_update_moves_its_own_networks_and_no_other(update, released, expected):
     job = transfer(replace(made_up.GAN, residual=False, discriminator_moves_generator=released), ("a", "b"))
@@ -115,7 +129,12 @@ def test_an_update_moves_its_own_networks_and_no_other(update, released, expecte
     rate, lambda_cls, moments, *batches = job.inputs()(0)
     networks = {("C", 0): model.classifier}
     for i, (generators, judges) in enumerate(zip(model.generators, model.discriminators, strict=True)):
-        networks |= {("G", i): generators.target, ("F", i): generators.source, ("DT", i): judges.target, ("DS", i): judges.source}
+        networks |= {
+            ("G", i): generators.target,
+            ("F", i): generators.source,
+            ("DT", i): judges.target,
+            ("DS", i): judges.source,
+        }
     before = {name: network.get_weights() for name, network in networks.items()}
 
     @tf.function(autograph=False)

@@ -1,0 +1,76 @@
+"""Writes labelled synthetic rows, in the labelled table's own units.
+
+python -m experiments.augment --target=labelled.parquet --source=unlabelled.parquet --output=synthetic.parquet
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from absl.flags import DEFINE_integer
+
+from data_prep.console import Progress, run_command
+from experiments import command, flags
+
+
+def main() -> None:
+    import numpy as np
+
+    from experiments import augmenters, inputs, provenance
+    from experiments.running.arms import Arm
+    from experiments.running.resources import threads_per_job
+    from experiments.running.runtime import load_tensorflow
+    from ser_gan.descriptions import History
+    from ser_gan.files import check_room
+    from ser_gan.table_files import check_output, write_table
+    from ser_gan.table_files.limits import check_limits
+    from ser_gan.tables import Table
+    from ser_gan.workspace import Workspace
+
+    output = Path(flags.given("output"))
+    check_output(output, inputs.input_paths(), flags.given("overwrite"))
+    setup = inputs.read_setup(thesis_command=False)
+    (fold,), runner = setup.whole, command.runner_for(setup)
+    per_class, names = flags.given("rows_per_class", len(fold.source)), fold.train.feature_names
+    if per_class > len(fold.source):
+        setup.notes.append(f"The source has only {len(fold.source):,} rows, so synthetic rows will repeat.")
+    total = per_class * len(setup.emotions)
+    check_limits(output, total, len(names))
+    check_room(output, total * len(names) * (4 if output.suffix.lower() == ".parquet" else 12))
+    command.announce(provenance.describe("augment", setup), runner)
+
+    arm = Arm([fold], History(), augmenters.factories(setup, flags.given("domain_shift", 0.0))["cyclegan"])
+    runner.run([arm])
+    load_tensorflow(threads_per_job(1))
+    sampler = arm.trials(setup.seed)[0].sampler
+    assert sampler is not None
+    sampler.learn(fold.train, Workspace(runner.store))
+
+    def batches() -> Iterator[Table]:
+        written = 0
+        with Progress("Writing", total, "rows") as progress:
+            for rows, labels in sampler.sample(per_class):
+                ids = np.char.add("synthetic_", np.arange(written, written + len(rows)).astype(str))
+                marks = np.ones(len(rows), bool)
+                yield Table(
+                    str(output),
+                    ids,
+                    rows,
+                    names,
+                    labels,
+                    synthetic=marks,
+                    feature_set=fold.train.feature_set,
+                    sample_rate=fold.train.sample_rate,
+                )
+                written += len(rows)
+                progress.advance(len(rows))
+
+    write_table(output, batches())
+    print(f"Wrote {output}: {per_class:,} synthetic rows of each of {len(setup.emotions)} classes.")
+
+
+if __name__ == "__main__":
+    flags.define_output("The synthetic table: .parquet, .csv, .tsv or .arff.")
+    DEFINE_integer("rows_per_class", None, "Rows to make. Default: one for each source row.", lower_bound=1)
+    flags.define_domain_shift("0")
+    command.define_job_flags()
+    run_command(main)

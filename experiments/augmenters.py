@@ -1,0 +1,52 @@
+"""The augmenters that `compare` and `fit` try, and the one way in which all of them are judged."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from experiments.inputs import Setup
+from experiments.running.arms import Arm, SamplerFactory
+from ser_gan import samplers
+from ser_gan.classifiers import Linear
+from ser_gan.evaluation import Classify
+from ser_gan.folds import Fold
+
+ROWS_PER_CLASS = 1000
+AS_PREDICTED = {"test_scaling": "by_training"}
+TRIAL_OPTIONS: dict[str, Any] = {"rows_per_class": ROWS_PER_CLASS, "scale_apart": False}
+
+
+def factories(setup: Setup, domain_shift: float = 0.0) -> dict[str, SamplerFactory]:
+    """To add a sampler to the comparison, add it here."""
+    preset, gan = setup.preset, setup.only_gan
+    return {
+        "smote": lambda fold: samplers.SMOTESampler(),
+        "mixup": lambda fold: samplers.MixupSampler(),
+        "noise": lambda fold: samplers.NoiseSampler(),
+        "aae": lambda fold: samplers.AutoEncoderSampler(preset=preset.aae),
+        "cgan": lambda fold: samplers.ConditionalGANSampler(preset=preset.cgan, autoencoder=preset.aae),
+        "mean_shift": lambda fold: samplers.MeanShiftSampler(fold.source, domain_shift=domain_shift),
+        "cyclegan": lambda fold: samplers.CycleGANSampler(fold.source, preset=gan, domain_shift=domain_shift),
+    }
+
+
+def tuned_c(linear: Arm) -> dict[str, float]:
+    """The C that a finished real-only arm chose on validation speakers, by fold."""
+    return {fold.name: float(result["facts/C"]) for fold, result in zip(linear.folds, linear.results, strict=True)}
+
+
+def augmented(linear: Arm, sampler: SamplerFactory, real: bool, tags: Mapping[str, Any], seeds: int = 1) -> Arm:
+    """Logistic regression with the C that real rows alone chose, so that no sampler gets more tuning than another."""
+    chosen = tuned_c(linear)
+
+    def measurement(fold: Fold) -> Classify:
+        if real:
+            return Classify("real+syn", Linear((chosen[fold.name],)))
+        # Synthetic rows alone weigh as much in all as the real ones did.
+        weight = len(fold.train) / (ROWS_PER_CLASS * len(fold.train.classes))
+        return Classify("syn", Linear((chosen[fold.name] * weight,)), real=False)
+
+    tags = linear.tags | dict(tags)
+    return replace(
+        linear, measurement=measurement, sampler=sampler, tags=tags, seeds=seeds, trial_options=TRIAL_OPTIONS
+    )

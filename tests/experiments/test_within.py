@@ -1,0 +1,157 @@
+"""The main job, from the command line."""
+
+import resource
+import signal
+import time
+from dataclasses import replace
+
+import numpy as np
+import psutil
+import pytest
+from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
+
+from ser_gan.table_files import write_table
+from tests import made_up
+from tests.experiments.conftest import NAMED, TINY_GAN, refusal, results_in, run, run_folder, start, tiny_classifiers
+
+FLAGS = (
+    *NAMED,
+    *TINY_GAN,
+    *tiny_classifiers("real", "syn", "real_syn"),
+    "--lambda_cls=2",
+    "--repeats=2",
+    "--pretrain_epochs=3",
+)
+
+
+@pytest.fixture(scope="module")
+def finished(tables, tmp_path_factory):
+    out_dir = tmp_path_factory.mktemp("résultats 5%")
+    return out_dir, run("exp2_within", *FLAGS, "--jobs=1", f"--out_dir={out_dir}", cwd=tables)
+
+
+def test_it_prints_and_saves_the_table(finished):
+    out_dir, printed = finished
+    results = results_in(out_dir)
+    rows = {row["condition"]: row for row in results["rows"]}
+    assert {name: row["lambda_cls"] for name, row in rows.items()} == {
+        "real": None,
+        "control": None,
+        "linear": None,
+        "syn": 2,
+        "real+syn": 2,
+    }
+    for row in rows.values():
+        by_repeat = np.mean(row["uar_folds"], axis=1)
+        assert (row["uar_mean"], row["uar_std"]) == pytest.approx((by_repeat.mean(), by_repeat.std()))
+        assert row["uar_mean"] > 70
+        assert f"{row['uar_mean']:.2f}" in printed
+    assert rows["control"]["updates"] == rows["real+syn"]["updates"]
+    assert "leave one session out (2 folds)" in printed
+    assert "tensorboard --logdir" in printed
+    assert "59.48" not in printed
+    assert {path.name for path in run_folder(out_dir).glob("figures/*")} == {
+        f"figure_4_{n}.{kind}" for n in (3, 4) for kind in ("png", "pdf")
+    }
+
+
+def test_tensorboard_has_each_kind_of_log(finished):
+    def tags(folder):
+        return set(EventAccumulator(str(folder)).Reload().Tags()["tensors"])
+
+    (gan,) = finished[0].glob("tensorboard/target/fold1/syn_2-*")
+    terms = (
+        "adversarial_loss",
+        "cycle_loss",
+        "classification_loss",
+        "discriminator_loss",
+        "discriminator_accuracy",
+        "overlap_to_target",
+    )
+    assert {"learning_rate", "pca", "scaled_features/%3Dsum%28a1%29.real"} <= tags(gan)
+    assert {f"{term}/50%25_a%26b" for term in terms} <= tags(gan)
+    assert (gan / "projector_config.pbtxt").exists()
+    assert {"training_loss", "test_loss", "uar", "confusion", "_hparams_/session_start_info"} <= tags(
+        next(gan.glob("real+syn-*"))
+    )
+
+
+def test_a_repeat_trains_nothing(finished, tables):
+    def stored():
+        return {path: path.stat().st_mtime_ns for path in finished[0].glob("store/*/result.npz")}
+
+    before = stored()
+    assert run("exp2_within", *FLAGS, f"--out_dir={finished[0]}", cwd=tables) == finished[1]
+    assert stored() == before
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_after_a_stop_two_copies_at_once_end_with_the_same_figures(finished, tables, tmp_path, stop):
+    flags = (*FLAGS, f"--out_dir={tmp_path}")
+    process = start("exp2_within", *flags, "--jobs=2", cwd=tables)
+    while not list(tmp_path.glob("store/*/result.npz")) and process.poll() is None:
+        time.sleep(0.05)
+    workers = psutil.Process(process.pid).children()
+    process.send_signal(stop)
+    _, errors = process.communicate()
+    assert not [
+        worker for worker in psutil.wait_procs(workers, timeout=1)[1] if worker.status() != psutil.STATUS_ZOMBIE
+    ]
+    assert stop == signal.SIGKILL or errors.strip() == "Stopped. Repeat the command to go on."
+
+    other = start("exp2_within", *flags, "--jobs=1", cwd=tables)
+    run("exp2_within", *flags, "--jobs=1", cwd=tables)
+    other.communicate()
+    assert other.returncode == 0
+    assert results_in(tmp_path)["rows"] == results_in(finished[0])["rows"]
+    for gan in tmp_path.glob("tensorboard/target/*/syn_2-*"):
+        assert len(list(gan.glob("events.*"))) == 1, "trained twice"
+
+
+def test_a_dask_cluster_gives_the_same_figures(finished, tables, tmp_path):
+    from dask.distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, memory_limit=None
+    ) as cluster:
+        run("exp2_within", *FLAGS, f"--scheduler={cluster.scheduler_address}", f"--out_dir={tmp_path}", cwd=tables)
+    assert results_in(tmp_path)["rows"] == results_in(finished[0])["rows"]
+
+
+def test_a_diverged_gan_gives_no_table(tables, tmp_path):
+    assert "diverged" in refusal(
+        "exp2_within", *FLAGS, "--learning_rate=1e5", "--jobs=1", f"--out_dir={tmp_path}", cwd=tables
+    )
+    assert not list(tmp_path.glob("*/*/results.json"))
+
+
+def test_a_full_disk_is_named(tables, tmp_path):
+    def small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    message = refusal("exp2_within", *FLAGS, "--jobs=1", f"--out_dir={tmp_path}", cwd=tables, preexec_fn=small_files)
+    assert str(tmp_path) in message and "too large" in message
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--target=absent.parquet"], "absent.parquet"),
+        ([*NAMED, "--lambda_cls=-1"], "lambda_cls must be at least 0"),
+        ([*NAMED, "--lambda_cls=two"], "--lambda_cls must be numbers"),
+        ([*NAMED, "--real_dropout=1"], "--real_dropout must be at least 0 and below 1"),
+        ([*NAMED, "--emotions=angry,sad"], "target.parquet: no real row is labelled angry, sad"),
+        ([*NAMED, "--lamda_cls=2"], "Did you mean: lambda_cls"),
+        ([*NAMED, "--generator_hidden=900000,900000"], "GB of memory"),
+        ([*NAMED, "--out_dir=source.csv"], "source.csv: cannot write"),
+        ([*NAMED, "--report_only"], "results.json"),
+        (["--source=source.csv"], "--source needs --target"),
+        (["--target=target.parquet"], "name an unlabelled table with --source"),
+        (["--target=target.parquet", "--source=renamed.parquet"], "renamed.parquet: its 12 feature names differ"),
+        (["--target=test.arff", "--source=source.csv"], "test.arff: 5 folds need 5 speakers"),
+    ],
+)
+def test_bad_input_is_refused_before_training(tables, tmp_path, flags, message):
+    write_table(tables / "renamed.parquet", [replace(made_up.source(), feature_names=("x", *made_up.names()[1:]))])
+    assert message in refusal("exp2_within", f"--out_dir={tmp_path}", *flags, cwd=tables)
+    assert not (tmp_path / "store").exists()
