@@ -84,7 +84,13 @@ FAST = Preset(
         discriminator_hidden=(64, 64),
         scaling="zscore",
     ),
-    cgan=ConditionalGanSettings(epochs=20, steps_per_epoch=10, discriminator_hidden=(64, 64)),
+    cgan=ConditionalGanSettings(
+        epochs=20,
+        steps_per_epoch=10,
+        generator_learning_rate=1e-4,
+        discriminator_learning_rate=1e-3,
+        discriminator_hidden=(64, 64),
+    ),
 )
 
 PRESETS = {"thesis": THESIS, "fast": FAST}

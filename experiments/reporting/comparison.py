@@ -63,7 +63,8 @@ def _sheet(results: Results, size: int | None, where: str) -> Sheet:
     for row in (self_scaled[BEST], [row for row in self_scaled.values() if row["sampler"] == "cyclegan"][-1]):
         gain = str(Gain(*_gain(row))) if "gain" in row else "-"
         cells.append([f"{_name(row)}; test set scaled by itself", f"{row['uar_mean']:.2f}", gain, "-"])
-    chosen = ", ".join(f"{name} in {count}" for name, count in Counter(best["chosen"]).most_common())
+    choices: list[str] = best["chosen"]
+    chosen = ", ".join(f"{name} in {count}" for name, count in Counter(choices).most_common())
     header = ["Method", "UAR (%)", "Gain [95% interval]", "Syn. alone (share of best)"]
     return Sheet(
         f"Comparison {size or 'all'}", f"{where}, with {_amount(size)}", header, cells, METHOD.format(chosen=chosen)

@@ -69,7 +69,7 @@ def _grid(titles: Sequence[str], size: tuple[float, float], columns: int, **shar
 
 def _class_legend(figure: Figure, classes: Sequence[str]) -> None:
     handles = [Line2D([], [], marker="o", linestyle="", color=colour) for colour in colours(classes)]
-    figure.legend(handles, classes, loc="outside lower center", ncols=min(len(classes), 6), frameon=False)
+    figure.legend(handles, classes, loc="outside lower center", ncols=min(len(classes), 4), frameon=False)
 
 
 def _scatter(panel: Axes, points: Points, classes: Sequence[str]) -> None:
@@ -81,7 +81,7 @@ def _scatter(panel: Axes, points: Points, classes: Sequence[str]) -> None:
 
 
 def scatters(panels: Mapping[str, Points], classes: Sequence[str], axis: str) -> Figure:
-    figure, axes = _grid(list(panels), (3.6, 3.6), 3, sharex=True, sharey=True)
+    figure, axes = _grid(list(panels), (3.6, 3.6) if len(panels) > 1 else (5.6, 4.6), 3, sharex=True, sharey=True)
     for panel, points in zip(axes, panels.values(), strict=True):
         _scatter(panel, points, classes)
         panel.set_xlabel(f"{axis} 1")

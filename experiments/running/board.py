@@ -1,8 +1,10 @@
 """Writes what happens during training for TensorBoard."""
 
+import errno
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -44,14 +46,22 @@ class Board(Monitor):
 
     def close(self) -> None:
         for writer in self._writers.values():
-            writer.close()
+            with suppress(tf.errors.OpError):  # all was flushed, or has already failed
+                writer.close()
 
-    def _at(self, step: int) -> Any:
-        if self._folder not in self._writers:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            self._writers[self._folder] = tf.summary.create_file_writer(str(self._folder))
+    @contextmanager
+    def _at(self, step: int) -> Iterator[None]:
         self._last_step = step
-        return self._writers[self._folder].as_default(step)
+        try:
+            if self._folder not in self._writers:
+                self._folder.mkdir(parents=True, exist_ok=True)
+                self._writers[self._folder] = tf.summary.create_file_writer(str(self._folder))
+            with self._writers[self._folder].as_default(step):
+                yield
+                tf.summary.flush()
+        except tf.errors.OpError as error:
+            cause = error.message.rpartition("; ")[2].partition("\n")[0].partition(" [Op")[0]
+            raise OSError(errno.EIO, f"cannot write the logs ({cause})", str(self._folder)) from None
 
     def advance(self, work: float, reused: bool = False) -> None:
         self._advance(work, reused)
@@ -60,7 +70,6 @@ class Board(Monitor):
         with self._at(step):
             for name, value in values.items():
                 tf.summary.scalar(tag(name), value)
-            tf.summary.flush()
 
     def samples(
         self, step: int, last: bool, classes: Sequence[str], real: list[np.ndarray], fake: list[np.ndarray]
@@ -88,7 +97,7 @@ class Board(Monitor):
         write_text(self._folder / "metadata.tsv", "\n".join(["emotion\tkind", *names]))
         config = projector.ProjectorConfig()
         config.embeddings.add(tensor_name="real and synthetic", tensor_path="vectors.tsv", metadata_path="metadata.tsv")
-        projector.visualize_embeddings(str(self._folder), config)
+        write_text(self._folder / "projector_config.pbtxt", str(config))
 
     def outcome(self, settings: Mapping[str, Any], uar: float, classes: Sequence[str], confusion: np.ndarray) -> None:
         with self._at(self._last_step):

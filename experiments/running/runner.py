@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,7 +69,6 @@ class Runner:
         return pending
 
     def _train(self, trials: list[Trial], work: list[float]) -> None:
-        self.out_dir.mkdir(parents=True, exist_ok=True)
         jobs = self.jobs or len(trials) if self.scheduler else resources.choose_jobs(trials, self.jobs)
         resources.check_disk(trials, jobs, self.out_dir)
         if self.estimate_with and not self.scheduler:
@@ -82,9 +82,12 @@ class Runner:
         if jobs > 1:  # the longest first, so that workers end together
             order.sort(key=lambda number: -work[number])
         out_dir, threads = self.out_dir.absolute(), resources.threads_per_job(jobs)
-        with self._pool(jobs) as pool, tallied(work, out_dir) as tallies:
+        with self._pool(jobs) as pool, tallied(work, out_dir / "store") as tallies:
             task = joblib.delayed(_run_trial)
-            pool(task(trials[n], self.store, out_dir, tallies[n], threads) for n in order)
+            try:
+                pool(task(trials[n], self.store, out_dir, tallies[n], threads) for n in order)
+            except BrokenExecutor:
+                raise InputError("A worker was killed, perhaps for lack of memory. Repeat with fewer --jobs.") from None
 
     @contextmanager
     def _pool(self, jobs: int) -> Iterator[joblib.Parallel]:

@@ -39,6 +39,7 @@ class Tally:
 @contextmanager
 def tallied(planned: Sequence[float], folder: Path) -> Iterator[list[Tally]]:
     """One tally for each trial, all shown as one progress bar."""
+    folder.mkdir(parents=True, exist_ok=True)
     total, stop = sum(planned) or 1.0, threading.Event()
     with (
         TemporaryDirectory(prefix=".progress-", dir=folder, ignore_cleanup_errors=True) as scratch,

@@ -96,7 +96,7 @@ def report(results: Results) -> list[Item]:
         f"SVM on compressed features, {where}",
         ["", *COMPRESSIONS],
         [["UAR (%)", *(cell(**tags) for tags in COMPRESSIONS.values())]],
-        "With two classes, LDA has one dimension." if len(results.classes) == 2 else "",
+        "LDA has no shrinkage, so it overfits where rows are few against features. With two classes it has one axis.",
     )
     synthetic = Sheet(
         "Poster table 2",

@@ -1,0 +1,91 @@
+"""The logic of single studies, without the command line."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from experiments import claims
+from experiments.inputs import Setup
+from experiments.reporting.comparison import verdict
+from experiments.running.arms import Arm
+from experiments.studies import baselines, comparison
+from experiments.studies.convergence import ContinuedSampler
+from ser_gan.archives import under
+from ser_gan.classifiers import Linear
+from ser_gan.evaluation import Classify
+from ser_gan.presets import FAST
+from ser_gan.samplers import CycleGANSampler
+from ser_gan.store import Store
+from ser_gan.workspace import Workspace
+from tests import made_up
+
+TARGET, SOURCE = made_up.target(), made_up.source()
+SETUP = Setup(TARGET, SOURCE, None, TARGET.classes, "fast", FAST)
+
+
+def arm(name, right, folds=SETUP.within):
+    """An arm that gets the rows of the speakers `right` right, and all others wrong."""
+    predictions = [
+        (fold.test.class_numbers(TARGET.classes) + ~np.isin(fold.test.speakers, right)) % 4 for fold in folds
+    ]
+    return Arm(
+        folds, Classify(name, Linear()), results=[{"by_itself": p[None], "by_training": p[None]} for p in predictions]
+    )
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"), [(10, 2, "holds"), (2, 10, "does not hold"), (3, 2, "undecided")]
+)
+def test_a_uar_claim_follows_its_interval(ours, theirs, expected):
+    speakers = np.unique(TARGET.speakers)
+    claim = claims.beats("", arm("a", speakers[:ours]), {"b": arm("b", speakers[:theirs])})
+    assert claim["verdict"] == expected
+    assert claim["evidence"].startswith(f"{10 * (ours - theirs):+.2f}")
+
+
+@pytest.mark.parametrize(
+    ("gaps", "between", "expected"),
+    [((0.1, 0.1), (1, 2, 3), "holds"), ((2, 2), (3, 4, 3), "does not hold"), ((0.1, 2), (1, 4, 3), "undecided")],
+)
+def test_the_overlap_claims_follow_their_rules(gaps, between, expected):
+    names = ("syn_0", "syn_1", "syn_2")
+    facts = {
+        "to_target": {"source": np.ones((2, 2))} | {name: np.array([[gap, 9] for gap in gaps]) for name in names},
+        "between_emotions": {name: np.array([[value, 9]]) for name, value in zip(names, between, strict=True)},
+    }
+    assert [claim["verdict"] for claim in claims.judge({}, {"transfer": facts})] == [expected] * 2
+
+
+def test_the_best_real_only_method_is_chosen_on_validation_speakers_alone():
+    everyone = TARGET.speakers
+    on_test = [arm("linear", everyone), arm("svm", [])]
+    on_validation = [[arm("linear", []), arm("svm", everyone)]] * 2 + [[arm("linear", everyone), arm("svm", [])]] * 3
+    assert comparison._best_of(on_test, on_validation, 2).score().uars.tolist() == [[0, 0, 100, 100, 100]] * 2
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "word"), [(0.1, 2, "augmentation helps with"), (-2, -0.1, "hurts"), (-1, 1, "cannot tell")]
+)
+def test_the_closing_sentence(low, high, word):
+    assert word in verdict({"points": 0, "low": low, "high": high}, None)
+
+
+def test_the_poster_leaves_out_excited_and_the_thesis_keeps_it():
+    excited = (TARGET.labels == "happy") & (np.arange(120) % 8 == 1)
+    setup = replace(
+        SETUP, target=replace(TARGET, original_labels=np.where(excited, "excited", TARGET.labels)), notes=[]
+    )
+    tested = {
+        arm.tags.get("scope"): sum(len(fold.test) for fold in arm.folds) for arm in next(baselines.measure(setup))
+    }
+    assert (tested["poster"], tested["within"]) == (105, 120)
+
+
+def test_training_in_stages_equals_training_at_once(tmp_path):
+    workspace = Workspace(Store(tmp_path))
+    for start, end in ((0, 5), (5, 12)):
+        staged = ContinuedSampler(SOURCE, preset=replace(made_up.GAN, epochs=end), start=start, random_state=0)
+        staged.learn(TARGET, workspace)
+    at_once = CycleGANSampler(SOURCE, preset=made_up.GAN, random_state=0).learn(TARGET)
+    np.testing.assert_equal(under("generator3", staged.arrays_), under("generator3", at_once.arrays_))

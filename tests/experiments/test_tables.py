@@ -1,0 +1,144 @@
+"""The whole report, on tiny tables with awkward labels."""
+
+import csv
+import html
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from experiments import published
+from experiments.reporting import formats
+from experiments.reporting.items import Sheet
+from experiments.results import Results
+from ser_gan.table_files import read_table
+from ser_gan.tables import THESIS_EMOTIONS
+from tests.experiments.conftest import (
+    NAMED,
+    ODD_LABELS,
+    TINY_GAN,
+    TINY_SAHU,
+    refusal,
+    run,
+    run_folder,
+    tiny_classifiers,
+)
+
+CLASSIFIERS = tiny_classifiers("real", "syn", "real_syn", "cross_real", "cross_syn", "cross_real_syn")
+FLAGS = (
+    *NAMED,
+    "--test=test.arff",
+    *TINY_GAN,
+    *TINY_SAHU,
+    *CLASSIFIERS,
+    "--repeats=2",
+    "--feature_counts=3",
+    "--lambda_cls=0,2",
+)
+
+
+@pytest.fixture(scope="module")
+def folder(tables, tmp_path_factory):
+    out_dir = tmp_path_factory.mktemp("tables")
+    run("tables", *FLAGS, f"--out_dir={out_dir}", cwd=tables)
+    return run_folder(out_dir)
+
+
+def cells(path):
+    return list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+def test_every_table_and_figure_is_there_with_no_empty_cell(folder):
+    page = (folder / "report.html").read_text()
+    for number in ("4.1", "4.2", "4.3", "4.4", "4.5", "5.1"):
+        assert f"<h2>Table {number}." in page and f"<h2>Figure {number}." in page
+    assert (
+        page.count("data:image/png")
+        == len(list(folder.glob("figures/*.png")))
+        == len(list(folder.glob("figures/*.pdf")))
+    )
+    for path in folder.glob("tables/*.csv"):
+        assert path.with_suffix(".md").exists() and path.with_suffix(".tex").exists()
+        assert all(cell and "nan" not in cell.split() for row in cells(path)[1:] for cell in row), path
+    assert [row[0] for row in cells(folder / "tables/table_4_5.csv")] == [
+        "",
+        "Sahu et al.",
+        "lambda_cls 0",
+        "lambda_cls 2",
+    ]
+    assert not list(folder.glob("tables/*difference*"))
+    assert len(cells(folder / "tables/claims.csv")) == 1 + 11
+
+
+def test_no_gan_is_trained_twice(folder):
+    """Two folds and the whole corpus for each lambda, then syn_-1 and L1."""
+    assert len(list(folder.parents[1].glob("store/syn_*"))) == 3 * 2 + 2
+
+
+def test_labels_stay_text(folder):
+    page = (folder / "report.html").read_text()
+    assert all(html.escape(label) in page for label in ODD_LABELS)
+    assert "<b>" not in page
+    assert [row[0] for row in cells(folder / "tables/figure_4_1_values.csv")[1:]] == ["50%_a&b", "<b>/$x$", "'=sum(a1)"]
+    assert r"50\%\_a\&b & " in (folder / "tables/figure_4_1_values.tex").read_text()
+    assert r"| \<b\>/\$x\$ |" in (folder / "tables/figure_4_1_values.md").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex with booktabs")
+def test_the_latex_compiles(folder, tmp_path):
+    odd = formats.as_latex(Sheet("Odd", r"\input{x} #1 ^~", ["{", "}"], [["[a", "*"], ["*b", "\\"]]))
+    body = odd + "\\clearpage\n".join(path.read_text() for path in folder.glob("tables/*.tex"))
+    (tmp_path / "all.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+    )
+    assert subprocess.run(["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True).returncode == 0
+
+
+def test_the_sources_distance_is_eq_4_1_in_original_units(folder, tables):
+    source, target = (read_table(tables / name).features.astype(float) for name in ("source.csv", "target.parquet"))
+    values = (source.mean(axis=0) - target.mean(axis=0)) ** 2 / (source.var(axis=0) + target.var(axis=0))
+    measured = Results.load(folder).facts["transfer"]["to_target"]["source"]
+    np.testing.assert_allclose(measured, [[values.mean(), values.max()]] * 3)
+
+
+def test_anova_finds_the_three_features_that_carry_the_classes(folder):
+    results = Results.load(folder)
+    scores = {
+        name: results.one(study="selection", condition="real", lambda_cls=2, features=3, ranking=name)["uar_mean"]
+        for name in ("anova", "random")
+    }
+    assert scores["anova"] > 85 > scores["random"]
+
+
+def test_report_only_needs_nothing_but_the_saved_results(folder, tmp_path):
+    for name in ("results.json", "arrays.npz"):
+        shutil.copy(folder / name, tmp_path)
+    run("tables", "--report_only", f"--run_dir={tmp_path}", cwd=tmp_path)
+    assert (tmp_path / "report.html").read_text() == (folder / "report.html").read_text()
+
+
+def test_differences_are_taken_only_in_a_reproduction(folder):
+    results = Results.load(folder)
+    measured = Sheet("Table 5.1", "", ["", "Syn.", "Real + Syn."], [["syn_-1", "43.00 ± 1.00", "40.00"]])
+    tables = {
+        role: {"corpus": corpus, "rows": published.THESIS_ROWS[role]}
+        for role, corpus in published.THESIS_CORPORA.items()
+    }
+    same = results.run | {"tables": tables, "emotions": list(THESIS_EMOTIONS), "thesis_settings": {}}
+    assert published.beside(replace(results, run=same), "Table 5.1", measured)[1].rows == [["syn_-1", "+0.18", "-1.22"]]
+    for change in (
+        {"thesis_settings": {"epochs": 2000}},
+        {"tables": results.run["tables"]},
+        {"options": {"folds": "rows"}},
+    ):
+        (sheet,) = published.beside(replace(results, run=same | change), "Table 5.1", measured)
+        assert sheet.published
+
+
+def test_a_test_table_that_overlaps_is_refused(tables, tmp_path):
+    assert "must be unseen" in refusal(
+        "exp3_cross", *NAMED, "--test=target.parquet", f"--out_dir={tmp_path}", cwd=tables
+    )
+    assert "needs --test" in refusal("tables", *NAMED, f"--out_dir={tmp_path}", cwd=tables)
