@@ -33,7 +33,8 @@ def python(*arguments):
 
 
 def test_tensorflow_loads_only_when_a_model_is_used():
-    program = "import sys, ser_gan, experiments.studies.comparison; ser_gan.CycleGANSampler(); print('tensorflow' in sys.modules)"
+    program = "import sys, ser_gan, experiments.studies.comparison; ser_gan.CycleGANSampler(); "
+    program += "print('tensorflow' in sys.modules)"
     assert python("-c", program).stdout == "False\n"
 
 

@@ -12,19 +12,10 @@ from ser_gan.models.training import Trainable
 COPIES = 8  # of each large operand, so that weights come from memory as they do in training
 
 
-def _needed_products(graph: Any) -> list[tf.Operation]:
-    """Differentiation also leaves products in the graph that nothing uses, and that never run."""
-    needed = {*graph.control_outputs, *(tensor.op for tensor in graph.outputs)}
-    for operation in reversed(graph.get_operations()):
-        if operation in needed:
-            needed |= {*operation.control_inputs, *(tensor.op for tensor in operation.inputs)}
-    return [operation for operation in graph.get_operations() if operation in needed and operation.type == "MatMul"]
-
-
 def products_alone(model: Trainable, inputs: tuple[Any, ...], budget: float) -> tuple[float, float]:
     """The seconds that the products of one step take, and their GFLOP."""
     graph = model.traced_step.get_concrete_function(np.int64(0), *inputs).graph
-    products = _needed_products(graph)
+    products = [operation for operation in graph.get_operations() if operation.type == "MatMul"]
     shared: dict[Any, tf.Variable] = {}
     seen: Counter[Any] = Counter()
     calls, work = [], 0.0

@@ -12,20 +12,11 @@ import tensorflow as tf
 from ser_gan.archives import Arrays
 
 LEAKY_SLOPE = 0.2
-LARGE_KERNEL = 250_000
 INFERENCE_ROWS = 512
 
 
 def dense(rows: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
-    """rows @ kernel.T + bias.
-
-    CPU libraries are half as fast when the transposed operand is the large one. With kernels stored as
-    (outputs, inputs), this form avoids that in the forward pass and in its gradient.
-    """
-    outputs, inputs = kernel.shape
-    if outputs < inputs or outputs * inputs >= LARGE_KERNEL:
-        return tf.nn.bias_add(tf.transpose(tf.matmul(kernel, rows, transpose_b=True)), bias)
-    return tf.nn.bias_add(tf.matmul(rows, kernel, transpose_b=True), bias)
+    return tf.nn.bias_add(tf.matmul(rows, kernel), bias)
 
 
 class Perceptron(keras.Model):
@@ -37,7 +28,7 @@ class Perceptron(keras.Model):
     def __init__(self, sizes: Sequence[int], dropout: float = 0.0, residual: bool = False) -> None:
         super().__init__()
         self.sizes, self.dropout, self.residual = tuple(sizes), dropout, residual
-        self.kernels = [self.add_weight(shape=(b, a), initializer="zeros") for a, b in pairwise(sizes)]
+        self.kernels = [self.add_weight(shape=shape, initializer="zeros") for shape in pairwise(sizes)]
         self.biases = [self.add_weight(shape=(size,), initializer="zeros") for size in sizes[1:]]
         self.built = True
 
@@ -89,7 +80,7 @@ class Perceptron(keras.Model):
     @classmethod
     def from_arrays(cls, arrays: Arrays, residual: bool = False) -> "Perceptron":
         layers = sum(name.startswith("kernel") for name in arrays)
-        sizes = [arrays["kernel0"].shape[1], *(len(arrays[f"bias{n}"]) for n in range(layers))]
+        sizes = [arrays["kernel0"].shape[0], *(len(arrays[f"bias{n}"]) for n in range(layers))]
         network = cls(sizes, residual=residual)
         network.assign_arrays(arrays)
         return network

@@ -9,11 +9,22 @@ import tensorflow as tf
 from ser_gan.models.networks import Perceptron, dense
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
+LARGE_KERNEL = 250_000
 
 # TensorFlow adds three or more tensors in an order that depends on thread timing, so two runs would drift
 # apart. We add in pairs, and this stops the graph optimiser from merging the pairs again.
 tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
 IN_PAIRS = tf.AggregationMethod.EXPERIMENTAL_TREE
+
+
+@tf.RegisterGradient("RowsOnlyMatMul")
+def _rows_gradient(product: tf.Operation, error: tf.Tensor) -> tuple[tf.Tensor, None]:
+    """error @ kernel.T. CPU libraries are half as fast when the operand that is transposed is the large one."""
+    kernel = product.inputs[1]
+    inputs, outputs = kernel.shape
+    if outputs < inputs and inputs * outputs < LARGE_KERNEL:  # turning the result would cost more than it saves
+        return tf.matmul(error, kernel, transpose_b=True), None
+    return tf.transpose(tf.matmul(kernel, error, transpose_b=True)), None
 
 
 class Adam(keras.layers.Layer):
@@ -62,7 +73,8 @@ class Update:
     def __call__(self, network: Perceptron, rows: tf.Tensor, dropout: float | None = None) -> tf.Tensor:
         def layer(number: int, inputs: tf.Tensor) -> tf.Tensor:
             kernel, inputs = network.kernels[number], tf.cast(inputs, self._dtype)
-            outputs = dense(inputs, self._read(kernel), self._read(network.biases[number]))
+            with inputs.graph.gradient_override_map({"MatMul": "RowsOnlyMatMul"}):
+                outputs = dense(inputs, self._read(kernel), self._read(network.biases[number]))
             self._uses[id(kernel)].append((inputs, outputs))
             return outputs
 
@@ -108,7 +120,7 @@ class Update:
                 pairs = [(inputs, error) for (inputs, _), error in uses if error is not None]
                 inputs, error = (tf.concat(parts, 0) for parts in zip(*pairs, strict=True))
                 gradients += [
-                    (kernel, tf.cast(tf.matmul(error, inputs, transpose_a=True), tf.float32)),
+                    (kernel, tf.cast(tf.matmul(inputs, error, transpose_a=True), tf.float32)),
                     (bias, tf.raw_ops.BiasAddGrad(out_backprop=tf.cast(error, tf.float32))),
                 ]
         return gradients

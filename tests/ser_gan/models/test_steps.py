@@ -23,22 +23,18 @@ def transfer(settings, classes=("a", "b", "c")):
     return Transfer(settings, made_up.source(), made_up.target(classes), seed=0)
 
 
-def in_keras_layout(network):
-    return [
-        w
-        for kernel, bias in zip(network.kernels, network.biases, strict=True)
-        for w in (kernel.numpy().T, bias.numpy())
-    ]
+def in_keras_order(network):
+    return [weight.numpy() for layer in zip(network.kernels, network.biases, strict=True) for weight in layer]
 
 
 def copy_weights(twins):
     for ours, plain in twins:
-        plain.set_weights(in_keras_layout(ours))
+        plain.set_weights(in_keras_order(ours))
 
 
 def assert_same_weights(twins):
     for ours, plain in twins:
-        for mine, theirs in zip(in_keras_layout(ours), plain.get_weights(), strict=True):
+        for mine, theirs in zip(in_keras_order(ours), plain.get_weights(), strict=True):
             np.testing.assert_allclose(mine, theirs, atol=5e-6)
 
 
