@@ -1,7 +1,6 @@
 """The sheets, the figures and the closing sentence of `compare`."""
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any
 
 from experiments.reporting import plots, uar_tables
@@ -13,7 +12,7 @@ BEST = "best real-only"
 METHOD = (
     "Test rows are scaled by the training rows, as `predict` does. Gains are paired against the best real-only "
     "method, which each fold chooses on its validation speakers ({chosen}), with 95% intervals from a bootstrap over "
-    "test speakers. Every augmenter feeds the same logistic regression."
+    "test speakers. Every augmenter feeds linear, so the gain over linear is what its rows add."
 )
 
 
@@ -21,10 +20,17 @@ def _amount(size: int | None) -> str:
     return f"{size} labelled rows per class" if size else "all labelled rows"
 
 
-def verdict(gain: Mapping[str, float], size: int | None) -> str:
-    outcome = "helps" if gain["low"] > 0 else "hurts" if gain["high"] < 0 else None
+def verdict(over_best: Gain, over_linear: Gain, size: int | None) -> str:
+    """Both gains must agree: one over the best method alone may come from the classifier, not from the new rows."""
+    gains = (over_best, over_linear)
+    outcome = (
+        "helps" if all(gain.low > 0 for gain in gains) else "hurts" if all(gain.high < 0 for gain in gains) else ""
+    )
     opening = f"CycleGAN augmentation {outcome}" if outcome else "We cannot tell whether CycleGAN augmentation helps"
-    return f"{opening} with {_amount(size)}: {Gain(**gain)} UAR points against the best real-only method."
+    return (
+        f"{opening} with {_amount(size)}: {over_best} UAR points against the best real-only method, and "
+        f"{over_linear} against the same classifier without it."
+    )
 
 
 def _name(row: Row) -> str:
@@ -32,10 +38,15 @@ def _name(row: Row) -> str:
     return (row["sampler"] or row["condition"]) + shifted
 
 
-def _gain(row: Row) -> list[float]:
+def _gain(row: Row, name: str = "gain") -> list[float]:
     """JSON holds an unbounded end as null."""
     ends = {"points": 0.0, "low": float("-inf"), "high": float("inf")}
-    return [default if row["gain"][name] is None else row["gain"][name] for name, default in ends.items()]
+    return [default if row[name][end] is None else row[name][end] for end, default in ends.items()]
+
+
+def _cells(row: Row) -> list[str]:
+    gains = (str(Gain(*_gain(row, name))) if name in row else "-" for name in ("gain", "gain_over_linear"))
+    return [f"{row['uar_mean']:.2f}", *gains]
 
 
 def _rows(results: Results, size: int | None, scaling: str = "by_training", **tags: Any) -> list[Row]:
@@ -50,22 +61,12 @@ def _sheet(results: Results, size: int | None, where: str) -> Sheet:
         if row["condition"] == "syn"
     }
     self_scaled = {_name(row): row for row in _rows(results, size, "by_itself") if row["condition"] != "syn"}
-    cells = [
-        [
-            _name(row),
-            f"{row['uar_mean']:.2f}",
-            str(Gain(*_gain(row))) if "gain" in row else "-",
-            alone.get(_name(row), "-"),
-        ]
-        for row in rows
-        if row["condition"] != "syn"
-    ]
+    cells = [[_name(row), *_cells(row), alone.get(_name(row), "-")] for row in rows if row["condition"] != "syn"]
     for row in (self_scaled[BEST], [row for row in self_scaled.values() if row["sampler"] == "cyclegan"][-1]):
-        gain = str(Gain(*_gain(row))) if "gain" in row else "-"
-        cells.append([f"{_name(row)}; test set scaled by itself", f"{row['uar_mean']:.2f}", gain, "-"])
+        cells.append([f"{_name(row)}; test set scaled by itself", *_cells(row), "-"])
     choices: list[str] = best["chosen"]
     chosen = ", ".join(f"{name} in {count}" for name, count in Counter(choices).most_common())
-    header = ["Method", "UAR (%)", "Gain [95% interval]", "Syn. alone (share of best)"]
+    header = ["Method", "UAR (%)", "Gain over the best", "Gain over linear", "Syn. alone (share of best)"]
     return Sheet(
         f"Comparison {size or 'all'}", f"{where}, with {_amount(size)}", header, cells, METHOD.format(chosen=chosen)
     )

@@ -4,12 +4,15 @@ import os
 import signal
 import threading
 import time
+import warnings
 
 import joblib
 
 
 def worker_pool(jobs: int) -> joblib.Parallel:
     """With one job, the work stays in this process."""
+    # joblib replaces a worker that has grown, as each does by loading a model. No work is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     return joblib.Parallel(jobs, batch_size=1, max_nbytes=None, initializer=_follow_parent, initargs=(os.getpid(),))
 
 

@@ -18,6 +18,7 @@ from ser_gan.descriptions import Novelty
 from ser_gan.errors import InputError
 from ser_gan.evaluation import Classify
 from ser_gan.folds import Fold, validation_folds, with_fewer_labels
+from ser_gan.metrics import Gain
 
 __all__ = ["measure", "report"]
 
@@ -101,6 +102,8 @@ def _at_size(setup: Setup, size: int | None, methods: list[str], shift: float) -
         reference, *others = (replace(a, tags=a.tags | {"test_scaling": scaling}) for a in (best, *real, *synthetic))
         for arm in others:
             arm.tags["gain"] = vars(arm.score().gain_over(reference.score()))
+            if arm.sampler:
+                arm.tags["gain_over_linear"] = vars(arm.score().gain_over(others[real.index(linear)].score()))
         scored += [reference, *others]
     return Findings(scored, {"novelty": [arm.tags | _novelty(arm) for arm in novelty]})
 
@@ -110,13 +113,13 @@ def measure(setup: Setup) -> Study:
     shift = flags.given("domain_shift", 0.0 if setup.test is None else SHIFT_ACROSS_CORPORA)
     found = yield from together([_at_size(setup, size, methods, shift) for size in sizes])
     ours = {"sampler": "cyclegan", "domain_shift": shift, "condition": "real+syn", **augmenters.AS_PREDICTED}
-    gain = next(arm.tags["gain"] for arm in found[-1].scored if ours.items() <= arm.labels.items())
+    tags = next(arm.tags for arm in found[-1].scored if ours.items() <= arm.labels.items())
     facts = {
         "split": setup.split if setup.test is None else None,
         "folds": fold_facts(setup.within if setup.test is None else setup.cross),
         "sizes": sizes,
         "domain_shift": shift,
         "novelty": found[-1].facts["novelty"],
-        "verdict": verdict(gain, sizes[-1]),
+        "verdict": verdict(Gain(**tags["gain"]), Gain(**tags["gain_over_linear"]), sizes[-1]),
     }
     return Findings([arm for findings in found for arm in findings.scored], facts)

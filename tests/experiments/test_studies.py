@@ -14,6 +14,7 @@ from experiments.studies.convergence import ContinuedSampler
 from ser_gan.archives import under
 from ser_gan.classifiers import Linear
 from ser_gan.evaluation import Classify
+from ser_gan.metrics import Gain
 from ser_gan.presets import FAST
 from ser_gan.samplers import CycleGANSampler
 from ser_gan.store import Store
@@ -65,10 +66,13 @@ def test_the_best_real_only_method_is_chosen_on_validation_speakers_alone():
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "word"), [(0.1, 2, "augmentation helps with"), (-2, -0.1, "hurts"), (-1, 1, "cannot tell")]
+    ("over_best", "over_linear", "words"),
+    [(2, 2, "augmentation helps with"), (-2, -2, "hurts"), (0, 2, "cannot"), (4, 0, "cannot"), (-4, 0, "cannot")],
 )
-def test_the_closing_sentence(low, high, word):
-    assert word in verdict({"points": 0, "low": low, "high": high}, None)
+def test_the_closing_sentence_never_credits_the_rows_with_the_classifiers_gain(over_best, over_linear, words):
+    sentence = verdict(*(Gain(gain, gain - 1, gain + 1) for gain in (over_best, over_linear)), None)
+    assert words in sentence
+    assert sentence.startswith("We cannot") == (words == "cannot")
 
 
 def test_the_poster_leaves_out_excited_and_the_thesis_keeps_it():
