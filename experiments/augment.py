@@ -4,7 +4,6 @@ python -m experiments.augment --target=labelled.parquet --source=unlabelled.parq
 """
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from absl.flags import DEFINE_integer
 
@@ -26,7 +25,7 @@ def main() -> None:
     from ser_gan.tables import Table
     from ser_gan.workspace import Workspace
 
-    output = Path(flags.given("output"))
+    output = flags.required_path("output")
     check_output(output, inputs.input_paths(), flags.given("overwrite"))
     setup = inputs.read_setup(thesis_command=False)
     (fold,), runner = setup.whole, command.runner_for(setup)

@@ -20,7 +20,7 @@ def main() -> None:
     from ser_gan.files import check_writable, write_text
 
     quick = flags.FLAGS.quick
-    folder = Path(flags.FLAGS.out_dir, "benchmark", ("quick-" if quick else "full-") + time.strftime("%Y%m%d-%H%M%S"))
+    folder = Path(flags.FLAGS.out_dir).expanduser() / "benchmark" / time.strftime("%Y%m%d-%H%M%S")
     check_writable(folder)
     with TemporaryDirectory() as scratch:
         measured = suite.measure(quick, Path(scratch), partial(print, flush=True))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from experiments import flags
@@ -50,7 +49,7 @@ def runner_for(setup: "Setup") -> "Runner":
     from experiments.running.runner import Runner
 
     return Runner(
-        Path(flags.given("out_dir")),
+        flags.required_path("out_dir"),
         setup.seed,
         flags.given("jobs") if "jobs" in flags.FLAGS else 1,
         flags.given("scheduler"),
@@ -64,14 +63,14 @@ def run_studies(command: str, names: Sequence[str], thesis_command: bool = True)
     from experiments.results import Results
     from experiments.studies.study import conduct
 
-    if run_dir := flags.given("run_dir"):
+    if run_dir := flags.path("run_dir"):
         if not flags.given("report_only"):
             raise InputError("--run_dir needs --report_only. New results go under --out_dir.")
-        folder = Path(run_dir)
+        folder = run_dir
     else:
         setup = inputs.read_setup(thesis_command, wants_test=thesis_command and "test" in flags.FLAGS)
         run = provenance.describe(command, setup)
-        folder = Path(flags.given("out_dir"), command, provenance.run_name(setup, run))
+        folder = flags.required_path("out_dir") / command / provenance.run_name(setup, run)
     if not flags.given("report_only"):
         studies = {name: import_module(f"experiments.studies.{name}").measure(setup) for name in names}
         runner = runner_for(setup)

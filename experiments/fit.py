@@ -3,8 +3,6 @@
 python -m experiments.fit --target=labelled.parquet --output=model.npz
 """
 
-from pathlib import Path
-
 from absl.flags import DEFINE_enum
 
 from data_prep.console import run_command
@@ -22,7 +20,7 @@ def main() -> None:
     from ser_gan.predictor import Predictor, Train
     from ser_gan.table_files import check_output
 
-    output = Path(flags.given("output"))
+    output = flags.required_path("output")
     check_output(output, inputs.input_paths(), flags.given("overwrite"), is_table=False)
     setup = inputs.read_setup(thesis_command=False)
     recipe = inputs.declared_recipe(setup.target.name, setup.target.feature_set, setup.target.sample_rate)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from absl import flags
@@ -19,6 +20,15 @@ def given(name: str, default: Any = None) -> Any:
     """A flag's value, or `default` where it is unset or this command has no such flag."""
     value = FLAGS[name].value if name in FLAGS else None
     return default if value is None else value
+
+
+def path(name: str) -> Path | None:
+    """A shell leaves the ~ of --flag=~/file alone."""
+    return None if given(name) is None else Path(given(name)).expanduser()
+
+
+def required_path(name: str) -> Path:
+    return Path(FLAGS[name].value).expanduser()
 
 
 def define_tables(test: bool = False) -> None:

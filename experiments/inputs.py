@@ -99,9 +99,8 @@ def read_setup(thesis_command: bool, wants_test: bool = False) -> Setup:
 
     target = _read_target(targets) if targets else demo.load("crema_d")
     test = demo.load("emodb") if wants_test and not targets else None
-    if flags.given("test") is not None:
-        labels_file = flags.given("test_labels")
-        test = read_table(Path(flags.given("test")), labels_file and Path(labels_file)).matched_to(target)
+    if test_path := flags.path("test"):
+        test = read_table(test_path, flags.path("test_labels")).matched_to(target)
     emotions = _emotions(target, thesis_command)
     kept = folds.labelled(target, emotions)
     if len(kept) < len(target):
@@ -144,7 +143,8 @@ def paths_of(flag: str) -> list[Path]:
     """A flag may be repeated or hold a list. A file with a comma in its name is taken whole."""
     values = flags.given(flag, [])
     values = [values] if isinstance(values, str) else values
-    return [Path(name) for value in values for name in ([value] if Path(value).exists() else value.split(","))]
+    names = (name for value in values for name in ([value] if Path(value).expanduser().exists() else value.split(",")))
+    return [Path(name).expanduser() for name in names]
 
 
 def _read_target(paths: list[Path]) -> Table:
@@ -156,7 +156,7 @@ def _read_target(paths: list[Path]) -> Table:
 
 def _read_source(target: Table, notes: list[str]) -> Table:
     if flags.given("source") is not None:
-        return read_table(Path(flags.given("source"))).matched_to(target)
+        return read_table(flags.required_path("source")).matched_to(target)
     try:
         source = demo.load("librispeech").matched_to(target)
     except InputError as error:

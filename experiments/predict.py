@@ -4,7 +4,6 @@ python -m experiments.predict --model=model.npz --input=recordings --output=labe
 """
 
 import sys
-from pathlib import Path
 
 from absl.flags import DEFINE_bool, DEFINE_multi_string, DEFINE_string
 
@@ -23,9 +22,9 @@ def main() -> None:
     from ser_gan.predictor import Predictor
     from ser_gan.table_files import check_output, read_table
 
-    model, paths, output = Path(flags.given("model")), inputs.paths_of("input"), flags.given("output")
+    model, paths, output = flags.required_path("model"), inputs.paths_of("input"), flags.path("output")
     if output:
-        check_output(Path(output), [model, *paths], flags.given("overwrite"), is_table=False)
+        check_output(output, [model, *paths], flags.given("overwrite"), is_table=False)
     predictor = Predictor.load(model)
     recipe = inputs.declared_recipe(str(model), predictor.feature_set, predictor.sample_rate)
     skipped: list[Skipped] = []
@@ -52,11 +51,11 @@ def main() -> None:
     )
     text = csv_text([["id", "label", *(f"p_{label}" for label in predictor.classes)], *rows])
     if output:
-        write_text(Path(output), text)
+        write_text(output, text)
         print(f"Wrote {output}: {len(table):,} rows.")
     else:
         print(text, end="")
-    check_few_skipped(table.name, len(skipped), len(table), output or "The output")
+    check_few_skipped(table.name, len(skipped), len(table), str(output or "The output"))
 
 
 if __name__ == "__main__":

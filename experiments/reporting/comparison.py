@@ -77,7 +77,9 @@ def report(results: Results) -> list[Item]:
     where = f"Within {target}, {facts['split']}" if facts["split"] else f"Training {uar_tables.across(results)}"
     sizes = facts["sizes"]
     gains = {
-        _amount(size): {_name(row): _gain(row) for row in _rows(results, size, condition="real+syn")} for size in sizes
+        _amount(size): {"linear, real rows alone": _gain(_rows(results, size, condition="linear")[0])}
+        | {_name(row): _gain(row) for row in _rows(results, size, condition="real+syn")}
+        for size in sizes
     }
     items: list[Item] = [_sheet(results, size, where) for size in sizes]
     items.append(
@@ -93,6 +95,7 @@ def report(results: Results) -> list[Item]:
             BEST: {"condition": BEST},
             "Real + Syn.": {"condition": "real+syn", **ours},
             "Syn.": {"condition": "syn", **ours},
+            "linear": {"condition": "linear"},
         }
         curves: dict[str, Any] = {
             name: (

@@ -31,7 +31,10 @@ def items_of(results: Results) -> list[Item]:
         title = "Where this run's settings differ from the thesis's"
         items.append(Sheet("Settings", title, ["Setting", "This run", "Thesis"], rows, settings=True))
     if claims := results.run["claims"]:
-        note = "Gains are in UAR points, with 95% intervals from a bootstrap over test speakers."
+        note = (
+            "Gains are in UAR points, with 95% intervals from a bootstrap over test speakers. The intervals do not "
+            "cover the GAN's seed, which matters most across corpora; --gan_seeds averages over it."
+        )
         header, rows = [name.capitalize() for name in claims[0]], [list(claim.values()) for claim in claims]
         items.append(Sheet("Claims", "The thesis's claims on this run", header, rows, note))
     return items

@@ -5,6 +5,7 @@ import signal
 import time
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -139,6 +140,7 @@ def test_a_full_disk_is_named(tables, tmp_path):
     ("flags", "message"),
     [
         (["--target=absent.parquet"], "absent.parquet"),
+        (["--target=~/absent.parquet"], str(Path.home() / "absent.parquet")),
         ([*NAMED, "--lambda_cls=-1"], "lambda_cls must be at least 0"),
         ([*NAMED, "--lambda_cls=two"], "--lambda_cls must be numbers"),
         ([*NAMED, "--real_dropout=1"], "--real_dropout must be at least 0 and below 1"),
