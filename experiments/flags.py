@@ -24,11 +24,11 @@ def given(name: str, default: Any = None) -> Any:
 
 def path(name: str) -> Path | None:
     """A shell leaves the ~ of --flag=~/file alone."""
-    return None if given(name) is None else Path(given(name)).expanduser()
+    return None if given(name) is None else required_path(name)
 
 
 def required_path(name: str) -> Path:
-    return Path(FLAGS[name].value).expanduser()
+    return Path(given(name)).expanduser()
 
 
 def define_tables(test: bool = False) -> None:
