@@ -75,7 +75,8 @@ class Progress:
 
     def __enter__(self) -> Self:
         if sys.stderr.isatty():
-            layout = "{desc}: |{bar}| {unit}"  # `unit` carries our own status text
+            share = "{percentage:3.0f}%" if self._unit else ""
+            layout = "{desc}: " + share + "|{bar}| {unit}"  # `unit` carries our own status text
             self._bar = tqdm(
                 desc=self._description,
                 total=self._total,

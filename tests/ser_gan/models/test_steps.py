@@ -166,8 +166,11 @@ def test_dropout_keeps_the_right_share_and_draws_anew(rate):
     network.assign_arrays({f"kernel{n}": np.eye(200) for n in (0, 1)} | {f"bias{n}": np.zeros(200) for n in (0, 1)})
 
     def passes(seed, name):
-        run = Update(tf.constant(seed, tf.int64), name)
-        return [run(network, tf.ones((200, 200))).numpy() for _ in range(2)]
+        def twice():
+            run = Update(tf.constant(seed, tf.int64), name)
+            return [run(network, tf.ones((200, 200))) for _ in range(2)]
+
+        return np.array(tf.function(twice, autograph=False)())
 
     first, second = passes(1, 0)
     np.testing.assert_allclose(np.unique(first), [0, 1 / (1 - rate)])
