@@ -4,7 +4,6 @@ import resource
 import signal
 import time
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -90,8 +89,7 @@ def test_a_repeat_trains_nothing(finished, tables):
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_after_a_stop_two_copies_at_once_end_with_the_same_figures(finished, tables, tmp_path, stop):
     flags = (*FLAGS, f"--out_dir={tmp_path}")
-    as_on_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores Ctrl-C
-    process = start("exp2_within", *flags, "--jobs=2", cwd=tables, preexec_fn=as_on_a_terminal)
+    process = start("exp2_within", *flags, "--jobs=2", cwd=tables)
     while not list(tmp_path.glob("store/*/result.npz")) and process.poll() is None:
         time.sleep(0.05)
     workers = psutil.Process(process.pid).children()
