@@ -45,6 +45,7 @@ def tallied(planned: Sequence[float], folder: Path) -> Iterator[list[Tally]]:
         TemporaryDirectory(prefix=".progress-", dir=folder, ignore_cleanup_errors=True) as scratch,
         Progress("Training", total) as progress,
     ):
+        progress.skip(total - sum(planned))  # where nothing needs training, all is done
         tallies = [Tally(Path(scratch, str(number)), work) for number, work in enumerate(planned)]
 
         def follow() -> None:

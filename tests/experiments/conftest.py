@@ -37,12 +37,19 @@ def start(module, *flags, cwd, **options):
     )
 
 
+def messages(errors):
+    """The lines of stderr without those of progress, which depend on the machine's speed."""
+    return [
+        line for line in errors.splitlines() if line and not line.startswith(("Training:", "Extracting:", "Writing:"))
+    ]
+
+
 def run(module, *flags, cwd, **options):
     """The printed text of a command that must succeed, and print only progress to stderr."""
     process = start(module, *flags, cwd=cwd, **options)
     printed, errors = process.communicate()
     assert process.returncode == 0, errors
-    assert all(line.startswith(("Training:", "Extracting:", "Writing:")) for line in errors.splitlines()), errors
+    assert not messages(errors), errors
     return printed
 
 
@@ -50,7 +57,7 @@ def refusal(module, *flags, cwd, **options):
     process = start(module, *flags, cwd=cwd, **options)
     _, errors = process.communicate()
     assert process.returncode
-    (line,) = errors.splitlines()
+    (line,) = messages(errors)
     return line
 
 

@@ -13,7 +13,17 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 
 from ser_gan.table_files import write_table
 from tests import made_up
-from tests.experiments.conftest import NAMED, TINY_GAN, refusal, results_in, run, run_folder, start, tiny_classifiers
+from tests.experiments.conftest import (
+    NAMED,
+    TINY_GAN,
+    messages,
+    refusal,
+    results_in,
+    run,
+    run_folder,
+    start,
+    tiny_classifiers,
+)
 
 FLAGS = (
     *NAMED,
@@ -98,7 +108,7 @@ def test_after_a_stop_two_copies_at_once_end_with_the_same_figures(finished, tab
     assert not [
         worker for worker in psutil.wait_procs(workers, timeout=1)[1] if worker.status() != psutil.STATUS_ZOMBIE
     ]
-    assert stop == signal.SIGKILL or errors.strip() == "Stopped. Repeat the command to go on."
+    assert stop == signal.SIGKILL or messages(errors) == ["Stopped. Repeat the command to go on."]
 
     other = start("exp2_within", *flags, "--jobs=1", cwd=tables)
     run("exp2_within", *flags, "--jobs=1", cwd=tables)
