@@ -29,6 +29,11 @@ class Results:
     def classes(self) -> list[str]:
         return self.run["emotions"]
 
+    @property
+    def verdicts(self) -> list[str]:
+        """The closing sentence of each study that has one."""
+        return [facts["verdict"] for facts in self.facts.values() if "verdict" in facts]
+
     def arrays_of(self, study: str) -> Arrays:
         return under(study, self.arrays)
 

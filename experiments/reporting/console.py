@@ -40,5 +40,5 @@ def closing(results: Results, items: Sequence[Item], folder: Path) -> str:
     claims = [f"{claim['claim']}: {claim['verdict']}\n  {claim['evidence']}" for claim in results.run["claims"]]
     files = f"Results: {folder / 'results.json'}\nReport:  {folder / 'report.html'}"
     demo = "These figures are from the demo data, not from IEMOCAP." if results.run["demo"] else ""
-    verdicts = [wrapped(facts["verdict"]) for facts in results.facts.values() if "verdict" in facts]
+    verdicts = map(wrapped, results.verdicts)
     return "\n" + "\n\n".join(filter(None, [*blocks, "\n".join(claims), demo, files, *verdicts]))

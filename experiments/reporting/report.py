@@ -55,14 +55,13 @@ def write(results: Results, folder: Path) -> list[Item]:
             pictures[item.number] = base64.b64encode(png).decode()
     template = jinja2.Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"), autoescape=True)
     run = results.run
-    verdicts = [facts["verdict"] for facts in results.facts.values() if "verdict" in facts]
     page = template.render(
         run=run,
         about=console.about(run),
         demo=console.demo_notice(run),
         items=items,
         pictures=pictures,
-        verdicts=verdicts,
+        verdicts=results.verdicts,
     )
     write_text(folder / "report.html", page)
     return items
