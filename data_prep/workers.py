@@ -15,13 +15,13 @@ from contextlib import nullcontext, suppress
 from queue import SimpleQueue
 
 import joblib
-import psutil
 
 from data_prep.audio import MAX_CLIP_SECONDS, UnusableAudio, duration
 from data_prep.features import Extractor
 from data_prep.measurement import Measurement, measure
 from data_prep.utterances import Skipped, Utterance
 from ser_gan.errors import InputError
+from ser_gan.memory import FreeMemory
 
 _CLIPS_PER_WORKER = 4  # fewer do not repay the start of a process
 _CLIPS_AHEAD = 32  # for each worker, so that one slow clip does not idle the others
@@ -39,7 +39,7 @@ def measure_all(
         return
 
     longest_clip_bytes = MAX_CLIP_SECONDS * extractor.recipe.sample_rate * _BYTES_PER_SAMPLE
-    room_for_long_clips = threading.Semaphore(max(1, psutil.virtual_memory().available // longest_clip_bytes))
+    room_for_long_clips = threading.Semaphore(max(1, int(FreeMemory.now().shared // longest_clip_bytes)))
     processes = [_Worker() for _ in range(count)]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for process in processes:

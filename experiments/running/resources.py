@@ -6,17 +6,18 @@ from pathlib import Path
 
 import joblib
 import numpy as np
-import psutil
 
 from experiments.running.runtime import load_tensorflow
 from ser_gan import costs
 from ser_gan.errors import InputError
 from ser_gan.files import check_room
+from ser_gan.memory import FreeMemory
 from ser_gan.settings import GanSettings
 from ser_gan.trials import Trial
 
 GB = 1e9
 WORKER_BYTES = 1 * GB  # Python with TensorFlow
+TENSORFLOW_MAPPED_BYTES = 1.5 * GB  # its libraries and thread stacks, which count only under `ulimit -v`
 LOG_BYTES = 2e6  # of one trial
 LARGE_MODEL = 20e6  # weights; such a model keeps several cores busy by itself
 CORES_PER_LARGE_MODEL = 4
@@ -34,14 +35,16 @@ def memory_needed(trial: Trial) -> float:
     return WORKER_BYTES + 4 * rows * len(fold.train.feature_names) + 28 * _weights(trial)
 
 
-def choose_jobs(trials: Sequence[Trial], asked: int | None) -> int:
-    needed, free = max(map(memory_needed, trials)), psutil.virtual_memory().available
+def choose_jobs(trials: Sequence[Trial], asked: int | None, memory: FreeMemory) -> int:
+    needed, free = max(map(memory_needed, trials)), memory.shared
+    remedy = "Use a smaller source, fewer classes or smaller networks."
+    memory.check(f"Training on {trials[0].fold.train.name}", needed, remedy, TENSORFLOW_MAPPED_BYTES)
     cores = joblib.cpu_count() // (CORES_PER_LARGE_MODEL if max(map(_weights, trials)) > LARGE_MODEL else 1)
     jobs = min(len(trials), asked or max(1, min(cores, int(free // needed))))
     if jobs * needed > free:
-        remedy = "Lower --jobs." if needed < free else "Use a smaller source, fewer classes or smaller networks."
         raise InputError(
-            f"This run needs about {jobs * needed / GB:.1f} GB of memory, and {free / GB:.1f} GB is free. {remedy}"
+            f"{jobs} workers need about {jobs * needed / GB:.1f} GB of memory, and {free / GB:.1f} GB are free. "
+            "Lower --jobs."
         )
     return jobs
 

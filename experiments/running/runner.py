@@ -17,6 +17,7 @@ from experiments.running.runtime import load_tensorflow
 from experiments.running.tallies import Tally, tallied
 from experiments.running.workers import worker_pool
 from ser_gan.errors import DivergedError, InputError
+from ser_gan.memory import FreeMemory
 from ser_gan.settings import GanSettings
 from ser_gan.store import Store
 from ser_gan.tables import Table
@@ -41,6 +42,7 @@ class Runner:
 
     def __post_init__(self) -> None:
         self.store = Store((self.out_dir / "store").absolute())
+        self._memory = FreeMemory.now()  # later, idle workers and TensorFlow would count twice
 
     @property
     def tensorboard_command(self) -> str:
@@ -69,7 +71,7 @@ class Runner:
         return pending
 
     def _train(self, trials: list[Trial], work: list[float]) -> None:
-        jobs = self.jobs or len(trials) if self.scheduler else resources.choose_jobs(trials, self.jobs)
+        jobs = self.jobs or len(trials) if self.scheduler else resources.choose_jobs(trials, self.jobs, self._memory)
         resources.check_disk(trials, jobs, self.out_dir)
         if self.estimate_with and not self.scheduler:
             rate = resources.work_per_second(self.estimate_with, len(trials[0].fold.train.feature_names), jobs)

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-import psutil
-
 from ser_gan.errors import InputError
+from ser_gan.memory import FreeMemory
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 50_000
@@ -27,6 +26,4 @@ def check_limits(path: Path, rows: int, columns: int) -> None:
 def check_size(path: Path, rows: int, columns: int) -> None:
     """Refuses a table that is past a limit or cannot fit in the free memory, before it is loaded."""
     check_limits(path, rows, columns)
-    needed, free = 4 * rows * columns, psutil.virtual_memory().available
-    if needed > free:
-        raise InputError(f"{path}: needs {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB are free.")
+    FreeMemory.now().check(path, 4 * rows * columns)

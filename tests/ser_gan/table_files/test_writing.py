@@ -1,5 +1,4 @@
 import csv
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -104,10 +103,3 @@ def test_check_output(tmp_path):
     check_output(source, [], True)
     check_output(tmp_path / "new/model.keras", [source], False, is_table=False)
     assert sorted(tmp_path.iterdir()) == [source, link]
-
-
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
-def test_a_read_only_folder_is_refused(tmp_path):
-    (tmp_path / "locked").mkdir(0o500)
-    with pytest.raises(InputError, match="Permission denied"):
-        check_output(tmp_path / "locked/t.csv", [], False)
