@@ -70,6 +70,6 @@ def main() -> None:
 if __name__ == "__main__":
     flags.define_output("The synthetic table: .parquet, .csv, .tsv or .arff.")
     DEFINE_integer("rows_per_class", None, "Rows to make. Default: one for each source row.", lower_bound=1)
-    flags.define_domain_shift("0")
+    flags.define_source_use("0")
     command.define_job_flags()
     run_command(main)

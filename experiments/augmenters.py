@@ -12,6 +12,7 @@ from ser_gan.evaluation import Classify
 from ser_gan.folds import Fold
 
 ROWS_PER_CLASS = 1000
+LARGEST_SYNTHETIC_WEIGHT = 3.0
 AS_PREDICTED = {"test_scaling": "by_training"}
 TRIAL_OPTIONS: dict[str, Any] = {"rows_per_class": ROWS_PER_CLASS, "scale_apart": False}
 
@@ -19,29 +20,32 @@ TRIAL_OPTIONS: dict[str, Any] = {"rows_per_class": ROWS_PER_CLASS, "scale_apart"
 def factories(setup: Setup, domain_shift: float = 0.0) -> dict[str, SamplerFactory]:
     """To add a sampler to the comparison, add it here."""
     preset, gan = setup.preset, setup.only_gan
+    source_use: dict[str, Any] = {"domain_shift": domain_shift, "self_label": setup.self_label}
     return {
         "smote": lambda fold: samplers.SMOTESampler(),
         "mixup": lambda fold: samplers.MixupSampler(),
         "noise": lambda fold: samplers.NoiseSampler(),
         "aae": lambda fold: samplers.AutoEncoderSampler(preset=preset.aae),
         "cgan": lambda fold: samplers.ConditionalGANSampler(preset=preset.cgan, autoencoder=preset.aae),
-        "mean_shift": lambda fold: samplers.MeanShiftSampler(fold.source, domain_shift=domain_shift),
-        "cyclegan": lambda fold: samplers.CycleGANSampler(fold.source, preset=gan, domain_shift=domain_shift),
+        **({"self_training": lambda fold: samplers.SelfTrainingSampler(fold.source)} if setup.self_label else {}),
+        "mean_shift": lambda fold: samplers.MeanShiftSampler(fold.source, **source_use),
+        "cyclegan": lambda fold: samplers.CycleGANSampler(fold.source, preset=gan, **source_use),
     }
 
 
-def tuned_c(linear: Arm) -> dict[str, float]:
-    """The C that a finished real-only arm chose on validation speakers, by fold."""
-    return {fold.name: float(result["facts/C"]) for fold, result in zip(linear.folds, linear.results, strict=True)}
+def on_both(c: float, sampler: SamplerFactory, fold: Fold) -> Linear:
+    """The classifier for real and synthetic rows. These weigh as much as the self-labelled rows behind them."""
+    share = sampler(fold).self_labelled_count(fold.train) / len(fold.train)
+    return Linear((c,), min(max(share, Linear.synthetic_weight), LARGEST_SYNTHETIC_WEIGHT))
 
 
 def augmented(linear: Arm, sampler: SamplerFactory, real: bool, tags: Mapping[str, Any], seeds: int = 1) -> Arm:
     """Logistic regression with the C that real rows alone chose, so that no sampler gets more tuning than another."""
-    chosen = tuned_c(linear)
+    chosen = {fold.name: float(result["facts/C"]) for fold, result in zip(linear.folds, linear.results, strict=True)}
 
     def measurement(fold: Fold) -> Classify:
         if real:
-            return Classify("real+syn", Linear((chosen[fold.name],)))
+            return Classify("real+syn", on_both(chosen[fold.name], sampler, fold))
         # Synthetic rows alone weigh as much in all as the real ones did.
         weight = len(fold.train) / (ROWS_PER_CLASS * len(fold.train.classes))
         return Classify("syn", Linear((chosen[fold.name] * weight,)), real=False)

@@ -11,7 +11,7 @@ from experiments import command, flags
 if __name__ == "__main__":
     DEFINE_list("labelled_per_class", "all", "Sizes of the labelled set, such as 25,50,100,all.")
     DEFINE_list("methods", None, "Rivals of cyclegan to run. Default: smote,mixup,noise,aae,cgan,mean_shift.")
-    flags.define_domain_shift("1 with --test, and otherwise 0")
+    flags.define_source_use("1 with --test and no self-labelling, and otherwise 0")
     flags.define_repeats()
     flags.define_folds()
     flags.define_workers()

@@ -37,7 +37,7 @@ def main() -> None:
     winner = AUGMENTED if gain.points > 0 else REAL_ONLY
     kept = winner if flags.given("keep") == "best" else flags.given("keep")
     if kept == AUGMENTED:
-        classifier = Linear(tuple(augmenters.tuned_c(final).values()))
+        classifier = augmenters.on_both(float(final.results[0]["facts/C"]), cyclegan, setup.whole[0])
         final = Arm(setup.whole, Train(classifier), cyclegan, trial_options=augmenters.TRIAL_OPTIONS)
         runner.run([final])
 
@@ -56,7 +56,7 @@ if __name__ == "__main__":
     flags.define_output("The model file, such as model.npz.")
     DEFINE_enum("keep", "best", ["best", REAL_ONLY, AUGMENTED], "Which model to save.")
     flags.define_recipe()
-    flags.define_domain_shift("0")
+    flags.define_source_use("0")
     flags.define_folds()
     flags.define_workers()
     command.define_job_flags()

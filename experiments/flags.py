@@ -77,9 +77,15 @@ def define_stages() -> None:
     flags.DEFINE_integer("stages", 8, "How often to measure it.", lower_bound=1)
 
 
-def define_domain_shift(default: str) -> None:
+def define_source_use(default_shift: str) -> None:
     meaning = "How far synthetic rows move toward source speakers' recording conditions. 1 suits another corpus."
-    flags.DEFINE_float("domain_shift", None, f"{meaning} Default: {default}.", lower_bound=0, upper_bound=10)
+    flags.DEFINE_float("domain_shift", None, f"{meaning} Default: {default_shift}.", lower_bound=0, upper_bound=10)
+    flags.DEFINE_bool(
+        "self_label",
+        None,
+        "Guess labels for the source's rows, and learn from the surest. For a source that holds the target's "
+        "emotions. Default: on where most of the source is by the target's speakers.",
+    )
 
 
 def define_recipe() -> None:

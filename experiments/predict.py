@@ -12,15 +12,13 @@ from data_prep.utterances import Skipped, check_few_skipped
 from experiments import flags
 from ser_gan.errors import InputError
 
-TABLE_ENDINGS = (".parquet", ".csv", ".tsv", ".arff")
-
 
 def main() -> None:
     from experiments import inputs
     from experiments.reporting.formats import csv_text
     from ser_gan.files import write_text
     from ser_gan.predictor import Predictor
-    from ser_gan.table_files import check_output, read_table
+    from ser_gan.table_files import TABLE_ENDINGS, check_output, read_table
 
     model, paths, output = flags.required_path("model"), inputs.paths_of("input"), flags.path("output")
     if output:

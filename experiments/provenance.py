@@ -14,7 +14,7 @@ from ser_gan.store import ALGORITHM_VERSION, digest
 from ser_gan.tables import Table
 
 PACKAGES = ("ser-gan", "tensorflow", "keras", "numpy", "scikit-learn", "imbalanced-learn")
-OWN_FLAGS = ("feature_counts", "labelled_per_class", "methods", "domain_shift", "fold", "stages")  # of single commands
+OWN_FLAGS = ("feature_counts", "labelled_per_class", "methods", "domain_shift", "self_label", "fold", "stages")
 
 
 def versions() -> dict[str, Any]:

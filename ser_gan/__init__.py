@@ -14,6 +14,7 @@ _MODULES = {
     "MixupSampler": "samplers",
     "NoiseSampler": "samplers",
     "SMOTESampler": "samplers",
+    "SelfTrainingSampler": "samplers",
     "read_table": "table_files",
 }
 __all__ = list(_MODULES)

@@ -12,7 +12,7 @@ from ser_gan.classifiers import TrainingSet
 from ser_gan.folds import Fold
 from ser_gan.samplers import Sampler
 from ser_gan.scaling import Scaler
-from ser_gan.store import Slot, Store, digest, work_key
+from ser_gan.store import ALGORITHM_VERSION, Slot, Store, digest, work_key
 from ser_gan.workspace import Workspace
 
 
@@ -48,7 +48,7 @@ class Trial:
         """A hash of all that a measurement gets to see."""
         train, test = self.fold.train, self.fold.test
         sampling = self.sampler and (self.sampler.rows_key(train), self.rows_per_class, self.scale_apart)
-        return digest(train.fingerprint, train.groups, test.fingerprint, sampling, self.seed)
+        return digest(ALGORITHM_VERSION, train.fingerprint, train.groups, test.fingerprint, sampling, self.seed)
 
     @cached_property
     def keys(self) -> list[str]:

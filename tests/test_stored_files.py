@@ -18,17 +18,22 @@ from ser_gan.tables import Table
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-def test_model_version_1():
-    """It z-scores by means (10, 20) and spreads (2, 4), and its logit for "sad" is the first feature plus 1."""
-    model = Predictor.load(FIXTURES / "model_v1.npz")
-    table = Table("rows", np.array(["x"]), np.array([[0, 12]], np.float32), ("pitch", "loudness"))
+@pytest.mark.parametrize(("version", "far_logit"), [(1, 6), (2, 4)])
+def test_models(version, far_logit):
+    """They z-score by means (10, 20) and spreads (2, 4). The logit of "sad" is the first feature plus 1.
+
+    Version 2 clips z-scores at 3.
+    """
+    model = Predictor.load(FIXTURES / f"model_v{version}.npz")
+    table = Table("rows", np.array(["x", "far"]), np.array([[0, 12], [0, 20]], np.float32), ("pitch", "loudness"))
     assert (model.classes, model.feature_set, model.sample_rate) == (["angry", "sad"], "emobase2010", 16000)
-    assert model.probabilities(table)[0, 1] == pytest.approx(1 / (1 + np.exp(-2)))
+    assert model.probabilities(table)[:, 1] == pytest.approx(1 / (1 + np.exp([-2, -far_logit])))
 
 
-def test_sampler_version_1():
-    """It was fitted on tests.made_up's target, whose class i stands out in feature i."""
-    batches = CycleGANSampler.load(FIXTURES / "sampler_v1.npz").sample()
+@pytest.mark.parametrize("version", [1, 2])
+def test_samplers(version):
+    """They were fitted on tests.made_up's target, whose class i stands out in feature i."""
+    batches = CycleGANSampler.load(FIXTURES / f"sampler_v{version}.npz").sample()
     assert [(labels[0], len(rows), rows.mean(axis=0).argmax()) for rows, labels in batches] == [
         ("a", 60, 0),
         ("b", 60, 1),
@@ -46,9 +51,9 @@ def test_results_version_1(command, tmp_path):
 def test_a_newer_or_truncated_archive_is_refused(name, load, tmp_path):
     arrays, path = read_arrays(FIXTURES / name), tmp_path / name
     write_arrays(
-        path, arrays | {"header": np.array(json.dumps(json.loads(str(arrays["header"])) | {"format_version": 2}))}
+        path, arrays | {"header": np.array(json.dumps(json.loads(str(arrays["header"])) | {"format_version": 99}))}
     )
-    with pytest.raises(InputError, match=f"{name}: format version 2 is newer"):
+    with pytest.raises(InputError, match=f"{name}: format version 99 is newer"):
         load(path)
     path.write_bytes(path.read_bytes()[:300])
     with pytest.raises(InputError, match=f"{name}: the file is damaged"):

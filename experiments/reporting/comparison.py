@@ -20,16 +20,17 @@ def _amount(size: int | None) -> str:
     return f"{size} labelled rows per class" if size else "all labelled rows"
 
 
-def verdict(over_best: Gain, over_linear: Gain, size: int | None) -> str:
+def verdict(over_best: Gain, over_linear: Gain, size: int | None, without_gan: Gain | None = None) -> str:
     """Both gains must agree: one over the best method alone may come from the classifier, not from the new rows."""
     gains = (over_best, over_linear)
     outcome = (
         "helps" if all(gain.low > 0 for gain in gains) else "hurts" if all(gain.high < 0 for gain in gains) else ""
     )
     opening = f"CycleGAN augmentation {outcome}" if outcome else "We cannot tell whether CycleGAN augmentation helps"
+    share = f", where its self-labelled rows alone, with no GAN, give {without_gan}" if without_gan else ""
     return (
         f"{opening} with {_amount(size)}: {over_best} UAR points against the best real-only method, and "
-        f"{over_linear} against the same classifier without it."
+        f"{over_linear} against the same classifier without it{share}."
     )
 
 

@@ -24,9 +24,10 @@ def across(results: Results) -> str:
 
 def method_note(results: Results) -> str:
     repeats, seeds = results.run["repeats"], results.run["gan_seeds"]
+    spread = "One classifier seed" if repeats == 1 else f"Mean ± standard deviation over {repeats} classifier seeds"
     gans = "one GAN per fold" if seeds == 1 else f"each of {seeds} GAN seeds"
     return (
-        f"Mean ± standard deviation over {repeats} classifier seeds, with {gans}. control is the Real + Syn. "
+        f"{spread}, with {gans}. control is the Real + Syn. "
         "classifier, with as many updates, on real rows alone. linear is logistic regression on real rows, tuned "
         "on validation speakers; it has no seed. As in the thesis, test rows are z-scored by their own statistics, "
         "which reads their features and never their labels."

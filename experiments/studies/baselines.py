@@ -33,7 +33,7 @@ COMPRESSIONS = {
 def _poster_folds(setup: Setup) -> list[Fold]:
     """The poster leaves out IEMOCAP's "excited", which the thesis merges into "happy"."""
     original = setup.target.original_labels
-    if original is None or "excited" not in original[setup.target.labels == "happy"]:
+    if original is None or not {"excited", "happy"} <= set(original[setup.target.labels == "happy"]):
         return setup.within
     setup.notes.append('The poster\'s tables leave out the rows that were labelled "excited".')
     return replace(setup, target=setup.target.take(original != "excited"), notes=[]).within

@@ -36,9 +36,10 @@ def _sizes() -> list[int | None]:
 
 def _methods(setup: Setup) -> list[str]:
     known = list(augmenters.factories(setup))
-    typed = {name.strip().lower() for name in flags.given("methods", known)} | {"cyclegan"}
+    typed = {name.strip().lower() for name in flags.given("methods", known)}
     if unknown := typed - set(known):
         raise InputError(f"--methods has no {min(unknown)}. Choose from {', '.join(known)}.")
+    typed |= {"cyclegan", "self_training"}  # the closing sentence needs them
     return [name for name in known if name in typed]
 
 
@@ -76,9 +77,9 @@ def _at_size(setup: Setup, size: int | None, methods: list[str], shift: float) -
     yield [*real, *(arm for arms in validated for arm in arms)]
 
     best, linear = _best_of(real, validated, setup.repeats), next(a for a in real if a.labels["condition"] == "linear")
-    variants = [(name, 0.0) for name in methods] + [
-        (n, shift) for n in methods if shift and n in ("mean_shift", "cyclegan")
-    ]
+    samplers = augmenters.factories(setup)
+    shiftable = [name for name in methods if shift and "domain_shift" in samplers[name](folds[0]).get_params()]
+    variants = [(name, 0.0) for name in methods] + [(name, shift) for name in shiftable]
     synthetic = [
         augmenters.augmented(
             linear,
@@ -110,16 +111,23 @@ def _at_size(setup: Setup, size: int | None, methods: list[str], shift: float) -
 
 def measure(setup: Setup) -> Study:
     sizes, methods = _sizes(), _methods(setup)
-    shift = flags.given("domain_shift", 0.0 if setup.test is None else SHIFT_ACROSS_CORPORA)
+    shift = flags.given("domain_shift", 0.0 if setup.test is None or setup.self_label else SHIFT_ACROSS_CORPORA)
     found = yield from together([_at_size(setup, size, methods, shift) for size in sizes])
-    ours = {"sampler": "cyclegan", "domain_shift": shift, "condition": "real+syn", **augmenters.AS_PREDICTED}
-    tags = next(arm.tags for arm in found[-1].scored if ours.items() <= arm.labels.items())
+
+    def gains(sampler: str, moved: float) -> list[Gain]:
+        """Of Real + Syn. at the largest size: over the best, and over linear."""
+        wanted = {"sampler": sampler, "domain_shift": moved, "condition": "real+syn", **augmenters.AS_PREDICTED}
+        tags = next(arm.tags for arm in found[-1].scored if wanted.items() <= arm.labels.items())
+        return [Gain(**tags["gain"]), Gain(**tags["gain_over_linear"])]
+
+    over_best, over_linear = gains("cyclegan", shift)
+    without_gan = gains("self_training", 0.0)[1] if setup.self_label else None
     facts = {
         "split": setup.split if setup.test is None else None,
         "folds": fold_facts(setup.within if setup.test is None else setup.cross),
         "sizes": sizes,
         "domain_shift": shift,
         "novelty": found[-1].facts["novelty"],
-        "verdict": verdict(Gain(**tags["gain"]), Gain(**tags["gain_over_linear"]), sizes[-1]),
+        "verdict": verdict(over_best, over_linear, sizes[-1], without_gan),
     }
     return Findings([arm for findings in found for arm in findings.scored], facts)

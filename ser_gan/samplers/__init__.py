@@ -3,7 +3,7 @@
 from ser_gan.samplers.base import Sampler
 from ser_gan.samplers.cyclegan import CycleGANSampler
 from ser_gan.samplers.sahu import AutoEncoderSampler, ConditionalGANSampler
-from ser_gan.samplers.simple import MeanShiftSampler, MixupSampler, NoiseSampler, SMOTESampler
+from ser_gan.samplers.simple import MeanShiftSampler, MixupSampler, NoiseSampler, SelfTrainingSampler, SMOTESampler
 
 __all__ = [
     "AutoEncoderSampler",
@@ -14,4 +14,5 @@ __all__ = [
     "NoiseSampler",
     "SMOTESampler",
     "Sampler",
+    "SelfTrainingSampler",
 ]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from imblearn.utils import check_sampling_strategy
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state
+from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -54,6 +54,14 @@ class Sampler(BaseEstimator):
         """Batches of the given sizes for one class number, in the training rows' units."""
         raise NotImplementedError
 
+    def _enlarged(self, table: Table) -> Table:
+        """The rows that `_learn` gets."""
+        return table
+
+    def self_labelled_count(self, table: Table) -> int:
+        """About how many rows `_enlarged` adds."""
+        return 0
+
     def _recipe(self, table: Table) -> Any:
         """What decides the outcome of `_learn`, besides the table and the seed."""
         return {name: value for name, value in self.get_params().items() if name != "sampling_strategy"}
@@ -85,22 +93,28 @@ class Sampler(BaseEstimator):
         self.seed_ = int(self.random_state if fixed else check_random_state(self.random_state).randint(2**31))
         self.classes_, self.class_sizes_ = np.array(table.classes), table.class_sizes
         self.n_features_in_ = len(table.feature_names)
-        if workspace is None:
-            self.arrays_ = self._learn(table, Workspace(), Slot())
-        else:
-            self.arrays_ = workspace.get_or_make(self.key(table), lambda *where: self._learn(table, *where))
+
+        def learned(workspace: Workspace, checkpoint: Slot) -> Arrays:
+            return self._learn(self._enlarged(table), workspace, checkpoint)
+
+        self.arrays_ = workspace.get_or_make(self.key(table), learned) if workspace else learned(Workspace(), Slot())
         return self
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learns from rows (an array or a data frame) and their labels (text or whole numbers)."""
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learns from rows (an array or a data frame) and their labels (text or whole numbers).
+
+        `groups` names each row's speaker, which only self-labelling uses.
+        """
         rows, labels = validate_data(self, X, y, dtype=np.float32)
         check_classification_targets(labels)
+        check_consistent_length(rows, groups)
+        speakers = None if groups is None else np.asarray(groups, str)
         classes, numbers = np.unique(labels, return_inverse=True)
         check_class_count("y", classes.tolist())
         self.sampling_strategy_ = self._rows_to_add(labels)
         names = getattr(self, "feature_names_in_", range(rows.shape[1]))
         in_class_order = np.char.zfill(numbers.astype(str), 4)
-        self.learn(Table("X", np.arange(len(rows)), rows, tuple(map(str, names)), labels=in_class_order))
+        self.learn(Table("X", np.arange(len(rows)), rows, tuple(map(str, names)), in_class_order, speakers))
         self.classes_ = classes
         return self
 
@@ -128,9 +142,9 @@ class Sampler(BaseEstimator):
                     raise DivergedError(f"{self.title} diverged: its rows are not finite. Lower the learning rate.")
                 yield rows.astype(np.float32, copy=False), self.classes_[np.full(len(rows), number)]
 
-    def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
+    def fit_resample(self, X: Any, y: Any, groups: Any = None) -> tuple[Any, Any]:
         """The given rows, unchanged, followed by synthetic ones. Data frames and series stay what they are."""
-        batches = list(self.fit(X, y).sample(self.sampling_strategy_))
+        batches = list(self.fit(X, y, groups).sample(self.sampling_strategy_))
         given = np.asarray(X)
         dtype = given.dtype if given.dtype.kind == "f" else np.float64
         rows = np.concatenate([given.astype(dtype, copy=False), *(rows for rows, _ in batches)], dtype=dtype)

@@ -28,7 +28,7 @@ class CycleGANSampler(SourcedSampler):
     lambda_cls
         The weight of the classification loss. None keeps the preset's.
 
-    `SourcedSampler` describes `domain_shift`, and `Sampler` the other parameters.
+    `SourcedSampler` describes `domain_shift` and `self_label`, and `Sampler` the other parameters.
     `CycleGANSampler(source=S, random_state=0).fit_resample(X, y)` returns X and y with new rows of every class.
     """
 
@@ -39,6 +39,7 @@ class CycleGANSampler(SourcedSampler):
         preset: str | GanSettings = "fast",
         lambda_cls: float | None = None,
         domain_shift: float = 0.0,
+        self_label: bool = False,
         sampling_strategy: Any = "double",
         random_state: Any = None,
     ) -> None:
@@ -46,6 +47,7 @@ class CycleGANSampler(SourcedSampler):
         self.preset = preset
         self.lambda_cls = lambda_cls
         self.domain_shift = domain_shift
+        self.self_label = self_label
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
 
@@ -64,7 +66,7 @@ class CycleGANSampler(SourcedSampler):
         return f"{name}_l1" if settings.cycle_norm == "l1" else name
 
     def _recipe(self, table: Table) -> Any:
-        return self.settings, self.source_for(table).fingerprint
+        return self.settings, super()._recipe(table)
 
     def _pretraining_keys(self, table: Table, seed: int) -> list[str]:
         if not self.settings.pretrain_epochs:
@@ -73,7 +75,8 @@ class CycleGANSampler(SourcedSampler):
         return [work_key("pretraining", *parts, emotion) for emotion in range(len(table.classes))]
 
     def plan(self, table: Table) -> dict[str, float]:
-        settings, sizes, width = self.settings, table.class_sizes, len(table.feature_names)
+        settings, width = self.settings, len(table.feature_names)
+        sizes = table.class_sizes + self.self_labelled_count(table) // len(table.classes)
         pretraining = {
             key: settings.pretrain_steps(size) * costs.pretrain_step(settings, width)
             for key, size in zip(self._pretraining_keys(table, self.random_state), sizes, strict=False)

@@ -11,7 +11,7 @@ from ser_gan.archives import prefixed, read_versioned, under, write_versioned
 from ser_gan.errors import InputError
 from ser_gan.tables import Table
 
-FORMAT, FORMAT_VERSION = "ser-gan sampler", 1
+FORMAT, FORMAT_VERSION = "ser-gan sampler", 2  # version 1 lacks `self_label` and the source's speakers
 
 
 def save(sampler: Any, path: Path) -> None:
@@ -27,6 +27,8 @@ def save(sampler: Any, path: Path) -> None:
     if "source" in parameters:
         del parameters["source"]
         arrays["source"], header["source_names"] = sampler.source_.features, sampler.source_.feature_names
+        if sampler.source_.speakers is not None:
+            arrays["source_speakers"] = sampler.source_.speakers
     if not isinstance(parameters["sampling_strategy"], str | float):  # JSON has no functions or integer keys
         del parameters["sampling_strategy"]
     header["parameters"] = {name: _plain(value) for name, value in parameters.items()}
@@ -47,8 +49,9 @@ def load(kind: Any, path: Path) -> Any:
     if header["feature_names"]:
         sampler.feature_names_in_ = np.array(header["feature_names"], dtype=object)
     if "source" in arrays:
-        ids = np.arange(len(arrays["source"]))
-        sampler.source = sampler.source_ = Table("source", ids, arrays["source"], tuple(header["source_names"]))
+        rows, names = arrays["source"], tuple(header["source_names"])
+        source = Table("source", np.arange(len(rows)), rows, names, speakers=arrays.get("source_speakers"))
+        sampler.source = sampler.source_ = source
     return sampler
 
 

@@ -98,16 +98,15 @@ class MeanShiftSampler(SourcedSampler):
         source: Any = None,
         *,
         domain_shift: float = 0.0,
+        self_label: bool = False,
         sampling_strategy: Any = "double",
         random_state: Any = None,
     ) -> None:
         self.source = source
         self.domain_shift = domain_shift
+        self.self_label = self_label
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
-
-    def _recipe(self, table: Table) -> Any:
-        return self.source_for(table).fingerprint
 
     def _learn(self, table: Table, workspace: Workspace, checkpoint: Slot) -> Arrays:
         scaler = Scaler.fit(table.features)
@@ -121,3 +120,18 @@ class MeanShiftSampler(SourcedSampler):
 
     def _transfer(self, label: int) -> Callable[[np.ndarray], np.ndarray]:
         return lambda rows: rows + self.arrays_["means"][label]
+
+
+class SelfTrainingSampler(_Perturbing, SourcedSampler):
+    """Draws the labelled and the self-labelled rows as they are: what self-labelling gives with no generator."""
+
+    title = "self_training"
+    domain_shift, self_label = 0.0, True
+
+    def __init__(self, source: Any = None, *, sampling_strategy: Any = "double", random_state: Any = None) -> None:
+        self.source = source
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+
+    def _perturb(self, members: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+        return members[np.resize(random.permutation(len(members)), size)]

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
+from ser_gan import leaks, self_labelling
 from ser_gan.errors import InputError
 from ser_gan.randomness import Shuffled, generator_for
 from ser_gan.samplers.base import Sampler
 from ser_gan.scaling import Scaler, moments
+from ser_gan.store import ALGORITHM_VERSION
 from ser_gan.tables import Table
 from ser_gan.workspace import Workspace
 
@@ -28,10 +30,15 @@ class SourcedSampler(Sampler):
         0 leaves the rows like the target's. Otherwise each is moved this many times the way from the target's
         mean to that of a random source speaker (or of the whole source, if it names no speakers). Such rows
         teach a classifier to ignore recording conditions, which helps on another corpus.
+    self_label
+        For a source that holds the target's emotions, such as the rest of a partly labelled corpus. Its surest
+        rows join the target under guessed labels first. That needs speakers to work well: a `Table` that has
+        them as the source, and `groups` in `fit`.
     """
 
     source: Any
     domain_shift: float
+    self_label: bool
 
     def _transfer(self, label: int) -> Callable[[np.ndarray], np.ndarray]:
         """The function from scaled source rows to scaled rows of a class."""
@@ -59,13 +66,26 @@ class SourcedSampler(Sampler):
         self.arrays_["offsets"] = self._offsets(table)
         return self
 
+    def _enlarged(self, table: Table) -> Table:
+        return self_labelling.with_self_labels(table, self.source_) if self.self_label else table
+
+    def self_labelled_count(self, table: Table) -> int:
+        return self_labelling.expected_count(table, self.source_for(table)) if self.self_label else 0
+
+    def _recipe(self, table: Table) -> Any:
+        source = self.source_for(table)
+        if not self.self_label:
+            return source.fingerprint
+        voices = source.speakers, table.speakers, table.groups, leaks.same_speakers(source, table)
+        return source.fingerprint, voices, ALGORITHM_VERSION  # the teacher is a classifier
+
     def rows_key(self, table: Table) -> Any:
-        return self.key(table), self.domain_shift and self._offsets(table)
+        return self.key(table), self.domain_shift and (self.domain_shift, self.source_for(table).speakers)
 
     def _offsets(self, table: Table) -> np.ndarray:
         if not self.domain_shift:
             return np.zeros((1, len(table.feature_names)), np.float32)
-        source, (mean, spread) = self.source_for(table), moments(table.features)
+        source, (mean, spread) = self.source_, moments(table.features)
         speakers = np.zeros(len(source)) if source.speakers is None else source.speakers
         names = generator_for("conditions").permutation(np.unique(speakers))[:MOST_CONDITIONS]
         means = np.stack([moments(source.features, speakers == name)[0] for name in names])

@@ -10,7 +10,8 @@ from ser_gan.table_files.joining import join_labels
 from ser_gan.table_files.text_lines import read_lines
 from ser_gan.tables import Table
 
-_TEXT_ENDINGS = (".csv", ".tsv", ".txt", ".arff")
+_PARQUET_ENDINGS = (".parquet", ".pq")
+TABLE_ENDINGS = (*_PARQUET_ENDINGS, ".csv", ".tsv", ".txt", ".arff")
 
 
 def read_table(path: Path, labels_file: Path | None = None) -> Table:
@@ -27,11 +28,11 @@ def read_table(path: Path, labels_file: Path | None = None) -> Table:
 
 def _contents(path: Path) -> Contents:
     ending = path.suffix.lower()
-    if ending in (".parquet", ".pq"):
+    if ending in _PARQUET_ENDINGS:
         return parquet.read(path)
-    if ending not in _TEXT_ENDINGS:
+    if ending not in TABLE_ENDINGS:
         path.stat()  # a missing file is the likelier cause
-        raise InputError(f"{path}: is not a table. Its name must end in .parquet, {', '.join(_TEXT_ENDINGS)}.")
+        raise InputError(f"{path}: is not a table. Its name must end in {', '.join(TABLE_ENDINGS)}.")
     # SMILExtract's -O writes ARFF whatever the file is called.
     first_line = next((line for line in read_lines(path) if line.strip() and line[0] != "%"), "")
     is_arff = ending == ".arff" or first_line.lower().startswith("@relation")

@@ -2,11 +2,13 @@
 
 import csv
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from ser_gan.table_files import read_table, write_table
+from tests import made_up
 from tests.experiments.conftest import (
     NAMED,
     ODD_LABELS,
@@ -44,6 +46,22 @@ def test_compare_pairs_every_method_with_the_best_real_only_one(tables, tmp_path
             row["uar_mean"] - best[row["labelled_per_class"], row["test_scaling"]]
         )
     assert {path.stem for path in run_folder(tmp_path).glob("figures/*")} == {"forest_plot", "learning_curve"}
+
+
+def test_a_partly_labelled_corpus_is_self_labelled_without_its_test_speakers(tmp_path):
+    corpus = made_up.target(("a", "b", "other"), per_speaker=8)
+    labels = np.where((np.arange(240) % 24 < 6) | (corpus.labels == "other"), corpus.labels, "")
+    write_table(tmp_path / "part.csv", [replace(corpus, labels=labels)])
+    flags = ("--target=part.csv", "--source=part.csv", "--emotions=a,b", *TINY_GAN, "--jobs=1")
+    printed = run(
+        "compare", *flags, "--methods=noise", "--repeats=1", *tiny_classifiers("real", "real_syn"), cwd=tmp_path
+    )
+    printed, results = " ".join(printed.split()), results_in(tmp_path / "runs")
+    assert "the source is the target's own corpus" in printed and "with no GAN, give" in printed
+    assert "80 source rows are left out" in printed
+    assert [fold["source_rows"] for fold in results["facts"]["comparison"]["folds"]] == [8 * 16] * 5
+    assert {row["sampler"] for row in results["rows"]} == {None, "noise", "self_training", "cyclegan"}
+    assert "Self-labelling" not in run("augment", *flags, "--noself_label", "--output=rows.csv", cwd=tmp_path)
 
 
 def test_augment_writes_marked_rows_in_the_original_units(tables, tmp_path):

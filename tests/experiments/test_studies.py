@@ -86,6 +86,11 @@ def test_the_poster_leaves_out_excited_and_the_thesis_keeps_it():
     assert (tested["poster"], tested["within"]) == (105, 120)
 
 
+def test_the_poster_keeps_excited_where_no_other_row_is_happy():
+    target = replace(TARGET, original_labels=np.char.replace(TARGET.labels, "happy", "excited"))
+    assert sum(len(fold.test) for fold in next(baselines.measure(replace(SETUP, target=target)))[0].folds) == 120
+
+
 def test_training_in_stages_equals_training_at_once(tmp_path):
     workspace = Workspace(Store(tmp_path))
     for start, end in ((0, 5), (5, 12)):

@@ -21,17 +21,19 @@ SAMPLERS = {
     ),
     "cgan": samplers.ConditionalGANSampler(preset=made_up.CGAN, autoencoder=replace(made_up.AAE, epochs=1)),
     "mean_shift": samplers.MeanShiftSampler(SOURCE),
+    "self_training": samplers.SelfTrainingSampler(made_up.target(("a", "b"), gap=1, seed=3)),
     "mixup": samplers.MixupSampler(),
     "noise": samplers.NoiseSampler(),
 }
 RECORDED = {
-    1: {
-        "fast": [3.95847, 0.57409, 0.6011],
-        "thesis": [2.22771, 0.69109, 0.60843],
-        "cgan": [0.76685, 0.46435, 0.51867],
-        "mean_shift": [0.89894, 0.48748, 0.59925],
-        "mixup": [0.58235, 0.55791, 0.60084],
-        "noise": [1.05434, 0.44433, 0.60646],
+    2: {
+        "fast": [3.95847, 0.57409, 0.57946],
+        "thesis": [2.22771, 0.69109, 0.58481],
+        "cgan": [0.76685, 0.46435, 0.53361],
+        "mean_shift": [0.89894, 0.48748, 0.57776],
+        "mixup": [0.58235, 0.55791, 0.57888],
+        "noise": [1.05434, 0.44433, 0.58014],
+        "self_training": [0.81904, 0.52739, 0.58242],
     }
 }
 

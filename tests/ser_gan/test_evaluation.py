@@ -1,9 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
 from ser_gan import folds
@@ -77,11 +79,22 @@ def test_predictions_equal_scikit_learns_under_both_scalings(classes):
         "by_training": scaler.transform(fold.test.features),
         "by_itself": StandardScaler().fit_transform(fold.test.features),
     }
-    for ours, theirs in ((Linear((0.1,)), LogisticRegression(C=0.1)), (Svm(), SVC(C=10))):
+    clipped = pd.DataFrame(scaler.transform(fold.train.features).clip(-3, 3))
+    spread = clipped.groupby(fold.train.labels).mean().std(ddof=0).to_numpy()
+    weighted = FunctionTransformer(lambda rows: rows.clip(-3, 3) * np.sqrt(spread / spread.mean()))
+    for ours, theirs in ((Linear((0.1,)), make_pipeline(weighted, LogisticRegression(C=0.1))), (Svm(), SVC(C=10))):
         (result,) = Trial(fold, None, [Classify("any", ours)], 0).run(Workspace())
         theirs.fit(scaler.transform(fold.train.features), fold.train.class_numbers(classes))
         for name, rows in views.items():
             assert result[name][0].tolist() == theirs.predict(rows).tolist()
+
+
+def test_c_is_small_for_noise_and_large_for_clear_classes():
+    def chosen(gap):
+        data = Prepared(Trial(split(made_up.target(gap=gap))[0], None, [], 0)).training_set
+        return Linear((0.001, 0.03, 1.0)).fit(data)["facts/C"]
+
+    assert (chosen(0), chosen(8)) == (0.001, 1.0)
 
 
 def test_real_and_synthetic_rows_are_each_z_scored_and_described_in_original_units():

@@ -24,6 +24,7 @@ SAMPLERS = [
     ser_gan.AutoEncoderSampler(preset=made_up.AAE),
     ser_gan.ConditionalGANSampler(preset=made_up.CGAN, autoencoder=made_up.AAE),
     ser_gan.MeanShiftSampler(SOURCE),
+    ser_gan.SelfTrainingSampler(np.where(np.arange(12) == 5, 7, made_up.target(("a", "b", "c"), seed=2).features)),
     ser_gan.SMOTESampler(),
     ser_gan.MixupSampler(),
     ser_gan.NoiseSampler(),

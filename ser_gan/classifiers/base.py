@@ -1,0 +1,76 @@
+"""What every classifier is given and must do, and how one is tuned."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from ser_gan.archives import Arrays
+from ser_gan.folds import deal
+from ser_gan.scaling import Scaler
+from ser_gan.store import Slot
+from ser_gan.workspace import Monitor
+
+VALIDATION_FOLDS = 3
+
+Watch = Callable[[Callable[[np.ndarray], np.ndarray]], Mapping[str, float]]
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Scaled rows: first the real ones, one for each entry of `groups`, then the synthetic ones."""
+
+    rows: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray  # the speaker of each real row
+    classes: int
+
+    @property
+    def real_count(self) -> int:
+        return len(self.groups)
+
+    def synthetic_only(self) -> "TrainingSet":
+        start = self.real_count
+        return replace(self, rows=self.rows[start:], labels=self.labels[start:], groups=self.groups[:0])
+
+    def validation_splits(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
+        """Real rows and labels, then those of held-out speakers, scaled by that training part."""
+        real, real_labels = self.rows[: self.real_count], self.labels[: self.real_count]
+        parts = deal(self.groups, VALIDATION_FOLDS)
+        for held_out in (parts == part for part in np.unique(parts)):
+            rows, labels = real[~held_out], real_labels[~held_out]
+            if len(np.unique(labels)) > 1:
+                scaler = Scaler.fit(rows)
+                yield scaler.scale(rows, out=rows), labels, scaler.scale(real[held_out]), real_labels[held_out]
+
+
+class Classifier(Protocol):
+    def work(self, real: int, synthetic: int, width: int) -> float: ...
+
+    def train(self, data: TrainingSet, seed: int, checkpoint: Slot, monitor: Monitor, watch: Watch) -> Arrays:
+        """What `probabilities` needs, and facts under "facts/". `watch` turns a predictor into logged values."""
+
+    def probabilities(self, learned: Arrays, rows: np.ndarray) -> np.ndarray:
+        """Shaped (repeats, rows, classes)."""
+
+
+def balance(labels: np.ndarray) -> np.ndarray:
+    """Row weights with a mean of 1, under which every class weighs the same."""
+    _, members, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    return len(labels) / (len(sizes) * sizes[members])
+
+
+def best_on_validation(
+    data: TrainingSet, choices: tuple[float, ...], score_each: Callable[..., Iterator[np.ndarray]]
+) -> float:
+    """The choice that scores best on held-out speakers; the middle one where none can be held out.
+
+    `score_each` takes a validation split, and yields for each choice a score of every held-out row.
+    """
+    splits = data.validation_splits() if len(choices) > 1 else ()
+    runs = [(split[-1], np.stack(list(score_each(*split)))) for split in splits]
+    if not runs:
+        return choices[len(choices) // 2]
+    truth, scores = (np.concatenate(parts, axis=-1) for parts in zip(*runs, strict=True))
+    return choices[int(np.argmax((scores @ balance(truth)).round(6)))]  # ties go to the first

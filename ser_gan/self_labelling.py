@@ -1,0 +1,81 @@
+"""Guesses labels for unlabelled rows that hold the target's emotions, such as the rest of a partly labelled corpus.
+
+A saved model sees one clip at a time. The teacher here sees many clips of each speaker, so it can take the voice
+out of a row first. That makes it more accurate than the model that then learns from its guesses.
+"""
+
+import numpy as np
+import pandas as pd
+
+from ser_gan import leaks
+from ser_gan.classifiers import Linear, TrainingSet
+from ser_gan.overlap import overlap
+from ser_gan.randomness import generator_for
+from ser_gan.scaling import class_moments, moments, self_scaled
+from ser_gan.tables import Table
+
+KEPT_SHARE = 0.6  # of the guesses for each class, the surest first
+MOST_ROWS = 20_000  # that are guessed; more add time and no accuracy
+PRIOR_ROWS = 2  # a speaker's mean is drawn toward the corpus's as if by this many rows
+LEAST_CLASS_SPREAD_LEFT = 0.5
+LARGEST_OWN_GAP = 0.1  # mean Eq. 4.1; LibriSpeech lies 0.67 from CREMA-D
+
+
+def is_own_corpus(target: Table, source: Table) -> bool:
+    """Whether most of the source is by the target's speakers. Names alone can match by chance."""
+    if leaks.same_speakers(source, target).mean() <= 0.5:
+        return False
+    return bool(overlap(moments(source.features), moments(target.features)).mean() < LARGEST_OWN_GAP)
+
+
+def _candidates(target: Table, source: Table) -> np.ndarray:
+    """The numbers of the source's rows that are not also the target's."""
+    rows = np.flatnonzero(~leaks.same_features(source, target))
+    return np.sort(generator_for("self-labelling").permutation(rows)[:MOST_ROWS])
+
+
+def expected_count(target: Table, source: Table) -> int:
+    """About how many rows `with_self_labels` adds."""
+    return round(KEPT_SHARE * len(_candidates(target, source)))
+
+
+def _speakers(table: Table) -> np.ndarray:
+    return np.full(len(table), "") if table.speakers is None else table.speakers
+
+
+def _less_speaker_means(rows: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    by_speaker = pd.DataFrame(rows, copy=False).groupby(speakers)
+    _, members, sizes = np.unique(speakers, return_inverse=True, return_counts=True)
+    means = by_speaker.sum().to_numpy() / (sizes[:, None] + PRIOR_ROWS)
+    return rows - means.astype(np.float32)[members]
+
+
+def _as_the_teacher_sees(target: Table, unlabelled: Table, labels: np.ndarray) -> list[np.ndarray]:
+    """Both tables as z-scores, without each speaker's mean unless the classes would go with it."""
+
+    def class_spread(rows: np.ndarray) -> float:
+        return class_moments(rows[: len(target)], labels)[:, 0].var(axis=0).sum()
+
+    parts = [target.features, unlabelled.features]
+    one_scale = is_own_corpus(target, unlabelled)  # which stays right where the two differ in their mix of classes
+    rows = self_scaled(np.concatenate(parts)) if one_scale else np.concatenate([self_scaled(part) for part in parts])
+    centred = _less_speaker_means(rows, np.concatenate([_speakers(target), _speakers(unlabelled)]))
+    if class_spread(centred) >= LEAST_CLASS_SPREAD_LEFT * class_spread(rows):
+        rows = self_scaled(centred)
+    return np.split(rows, [len(target)])
+
+
+def with_self_labels(target: Table, source: Table) -> Table:
+    """The target's rows, followed by the source's surest ones under guessed labels. No source label is read."""
+    unlabelled, labels = source.take(_candidates(target, source)), target.class_numbers(target.classes)
+    if not len(unlabelled):
+        return target
+    known, unknown = _as_the_teacher_sees(target, unlabelled, labels)
+    teacher = Linear()
+    learned = teacher.fit(TrainingSet(known, labels, target.groups, len(target.classes)))
+    probabilities = teacher.probabilities(learned, unknown)[0]
+    guesses = probabilities.argmax(axis=1)
+    kept = pd.Series(probabilities.max(axis=1)).groupby(guesses).rank(pct=True).to_numpy() > 1 - KEPT_SHARE
+    features = np.concatenate([target.features, unlabelled.features[kept]])
+    names = np.array(target.classes)[np.concatenate([labels, guesses[kept]])]
+    return Table(target.name, np.arange(len(features)), features, target.feature_names, labels=names)

@@ -1,0 +1,55 @@
+"""Tables of awkward shapes, through a user's whole job."""
+
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ser_gan.table_files import read_table, write_table
+from tests import made_up
+from tests.experiments.conftest import TINY_GAN, results_in, run, tiny_classifiers
+
+
+def twelve_classes():
+    """88 features, a class of 3 rows, a feature that only one fold's test speakers vary, and an outlier."""
+    table = made_up.target(tuple("abcdefghijkl"), per_speaker=2, width=88, gap=8)
+    table.features[~np.isin(table.speakers, ["s00", "s02", "s05"]), 20] = 1
+    table.features[30, 21] = 1e30
+    return table.take((table.labels != "l") | np.isin(np.arange(240), [11, 35, 59]))
+
+
+def two_classes():
+    """6,373 features, and 100 rows of one class to each of the other."""
+    table = made_up.target(("a", "b"), speakers=5, per_speaker=100, width=6373)
+    table.features[table.labels == "b", :2000] += 30
+    return table.take((table.labels == "a") | (np.arange(1000) % 200 == 1))
+
+
+@pytest.mark.parametrize("make", [twelve_classes, two_classes])
+def test_it_is_scored_augmented_fitted_and_predicted(make, tmp_path):
+    table = make()
+    table = replace(table, sessions=np.isin(table.speakers, ["s00", "s05", "s02"]).astype(int).astype(str))
+    write_table(tmp_path / "target.parquet", [table])
+    write_table(tmp_path / "source.parquet", [made_up.source(width=len(table.feature_names))])
+    flags = ("--target=target.parquet", "--source=source.parquet", *TINY_GAN, "--generator_updates=1")
+
+    run(
+        "exp2_within",
+        *flags,
+        "--jobs=1",
+        "--lambda_cls=2",
+        "--repeats=1",
+        *tiny_classifiers("real", "syn", "real_syn"),
+        cwd=tmp_path,
+    )
+    rows = results_in(tmp_path / "runs")["rows"]
+    assert all(0 <= row["uar_mean"] <= 100 for row in rows)
+    assert next(row["uar_mean"] for row in rows if row["condition"] == "linear") > 90
+
+    run("fit", *flags, "--jobs=1", "--keep=augmented", "--output=model.npz", cwd=tmp_path)
+    predicted = csv.DictReader(run("predict", "--model=model.npz", "--input=target.parquet", cwd=tmp_path).splitlines())
+    assert np.mean([row["label"] for row in predicted] == table.labels) > 0.98
+
+    run("augment", *flags, "--rows_per_class=2", "--output=synthetic.parquet", cwd=tmp_path)
+    assert read_table(tmp_path / "synthetic.parquet").class_sizes.tolist() == [2] * len(table.classes)
