@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from imblearn.utils import check_sampling_strategy
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -25,7 +25,7 @@ from ser_gan.workspace import Workspace
 BATCH_ROWS = 4096
 
 
-class Sampler(BaseEstimator):
+class Sampler(OneToOneFeatureMixin, BaseEstimator):
     """Learns from labelled rows, and makes more of them.
 
     Parameters of every sampler:
@@ -40,6 +40,9 @@ class Sampler(BaseEstimator):
 
     sampling_strategy: Any
     random_state: Any
+    _estimator_type = "sampler"
+    # Under metadata routing, the groups that a splitter gets need not be declared here too.
+    __metadata_request__fit = __metadata_request__fit_resample = {"groups": False}  # noqa: RUF012
 
     @property
     def title(self) -> str:

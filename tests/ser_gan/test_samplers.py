@@ -5,7 +5,10 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
+from imblearn.base import is_sampler
 from imblearn.pipeline import make_pipeline
+from imblearn.utils import estimator_checks
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -102,11 +105,32 @@ def test_bad_input_is_refused(sampler):
         sampler.fit(X, X[:, 0])
 
 
-def test_in_a_pipeline_under_grid_search(sampler):
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_sampler_get_feature_names_out,
+        estimator_checks.check_sampler_get_feature_names_out_pandas,
+        estimator_checks.check_samplers_2d_target,
+        estimator_checks.check_samplers_fit_resample,
+        estimator_checks.check_samplers_one_label,
+        estimator_checks.check_samplers_pandas,
+        estimator_checks.check_samplers_preserve_dtype,
+        estimator_checks.check_samplers_sampling_strategy_fit_resample,
+    ],
+)
+def test_imbalanced_learns_own_checks_of_the_shared_interface(check):
+    sampler = ser_gan.NoiseSampler(sampling_strategy="auto", random_state=0)
+    assert is_sampler(sampler)
+    check("NoiseSampler", sampler)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_in_a_pipeline_under_grid_search(sampler, routing):
     pipeline = make_pipeline(sampler, StandardScaler(), LogisticRegression())
     grid = {f"{pipeline.steps[0][0]}__sampling_strategy": ["auto", "double"]}
     search = GridSearchCV(pipeline, grid, cv=GroupKFold(2), scoring="balanced_accuracy", error_score="raise")
-    assert search.fit(X, Y, groups=TABLE.speakers).best_score_ > 0.8
+    with config_context(enable_metadata_routing=routing):
+        assert search.fit(X, Y, groups=TABLE.speakers).best_score_ > 0.8
 
 
 def test_source_columns_are_matched_by_name():
