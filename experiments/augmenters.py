@@ -12,7 +12,7 @@ from ser_gan.evaluation import Classify
 from ser_gan.folds import Fold
 
 ROWS_PER_CLASS = 1000
-LARGEST_SYNTHETIC_WEIGHT = 3.0
+SHIFTED_WEIGHT, LARGEST_WEIGHT = 0.3, 3.0  # of all synthetic rows against all real ones
 AS_PREDICTED = {"test_scaling": "by_training"}
 TRIAL_OPTIONS: dict[str, Any] = {"rows_per_class": ROWS_PER_CLASS, "scale_apart": False}
 
@@ -34,9 +34,11 @@ def factories(setup: Setup, domain_shift: float = 0.0) -> dict[str, SamplerFacto
 
 
 def on_both(c: float, sampler: SamplerFactory, fold: Fold) -> Linear:
-    """The classifier for real and synthetic rows. These weigh as much as the self-labelled rows behind them."""
-    share = sampler(fold).self_labelled_count(fold.train) / len(fold.train)
-    return Linear((c,), min(max(share, Linear.synthetic_weight), LARGEST_SYNTHETIC_WEIGHT))
+    """The classifier for real and synthetic rows. These weigh more where they bring more than the real ones have."""
+    made = sampler(fold)
+    least = SHIFTED_WEIGHT if made.get_params().get("domain_shift") else Linear.synthetic_weight
+    share = made.self_labelled_count(fold.train) / len(fold.train)
+    return Linear((c,), min(max(share, least), LARGEST_WEIGHT))
 
 
 def augmented(linear: Arm, sampler: SamplerFactory, real: bool, tags: Mapping[str, Any], seeds: int = 1) -> Arm:
