@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import NoReturn, Self
 
-from absl import app, flags
+from absl import app, flags, logging
 from tqdm import tqdm
 
 from ser_gan.errors import DivergedError, InputError
@@ -20,8 +20,13 @@ def run_command(main: Callable[[], None]) -> None:
     """Parses the flags and runs `main`. A failure that the user can act on is one line, not a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label or a path may not fit the locale
+
+    def quietly(_: list[str]) -> None:
+        logging.set_verbosity(logging.WARNING)  # absl would print every library's chatter
+        main()
+
     try:
-        app.run(lambda _: main(), flags_parser=_parse_flags)
+        app.run(quietly, flags_parser=_parse_flags)
     except (InputError, DivergedError) as error:
         _fail(str(error))
     except OSError as error:

@@ -13,7 +13,7 @@ from ser_gan.classifiers import Svm
 from ser_gan.evaluation import Classify
 from ser_gan.overlap import overlap, ranking
 from ser_gan.randomness import generator_for
-from ser_gan.scaling import class_moments, moments, self_scaled
+from ser_gan.scaling import class_moments, moments, self_scaled, without_tails
 from ser_gan.store import Slot
 from ser_gan.tables import Table
 from ser_gan.trials import Prepared, Trial
@@ -78,7 +78,7 @@ class History(_Quick):
 
 @dataclass(frozen=True)
 class Novelty(_Quick):
-    """Distances to the nearest training row, from synthetic rows and from real test rows, on z-scores."""
+    """Distances to the nearest training row, from synthetic rows and from real test rows, on clipped z-scores."""
 
     name: str = "novelty"
 
@@ -91,7 +91,8 @@ class Novelty(_Quick):
         }
 
         def nearest(rows: np.ndarray) -> np.ndarray:
-            blocks = pairwise_distances_chunked(prepared.real_scaler.scale(rows), data.rows[: data.real_count])
+            scores = prepared.real_scaler.scale(rows), data.rows[: data.real_count]
+            blocks = pairwise_distances_chunked(*map(without_tails, scores))
             return np.concatenate([block.min(axis=1) for block in blocks])
 
         return {name: nearest(rows) for name, rows in queries.items()}

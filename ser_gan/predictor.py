@@ -15,7 +15,7 @@ from ser_gan.tables import Table
 from ser_gan.trials import Prepared, Trial
 from ser_gan.workspace import Workspace
 
-FORMAT, FORMAT_VERSION = "ser-gan model", 2
+FORMAT, FORMAT_VERSION = "ser-gan model", 1
 LEAST_ROWS_TO_ADAPT = 40
 BLOCK_ROWS = 4096
 
@@ -66,6 +66,4 @@ class Predictor:
     @classmethod
     def load(cls, path: Path) -> "Predictor":
         header, arrays = read_versioned(path, FORMAT, FORMAT_VERSION)
-        if header["format_version"] == 1:  # it did not clip z-scores
-            arrays["limit"] = np.array(np.inf)
         return cls(**{name: value for name, value in header.items() if not name.startswith("format")}, arrays=arrays)

@@ -7,6 +7,7 @@ import numpy as np
 
 BLOCK_CELLS = 250_000
 LARGEST_SCALED = 1e6  # keeps an outlier in unseen rows from overflowing a network
+USUAL_SCORE = 3.0  # many openSMILE features have long tails beyond this z-score
 
 
 def _blocks(rows: np.ndarray) -> Iterator[slice]:
@@ -69,3 +70,8 @@ class Scaler:
 def self_scaled(rows: np.ndarray, kind: str = "zscore") -> np.ndarray:
     """The rows scaled by their own statistics."""
     return Scaler.fit(rows, kind).scale(rows)
+
+
+def without_tails(scores: np.ndarray) -> np.ndarray:
+    """Clipped z-scores, so that no single feature decides how sure a guess is, or how far two rows lie apart."""
+    return scores.clip(-USUAL_SCORE, USUAL_SCORE)

@@ -11,7 +11,7 @@ from ser_gan import leaks
 from ser_gan.classifiers import Linear, TrainingSet
 from ser_gan.overlap import overlap
 from ser_gan.randomness import generator_for
-from ser_gan.scaling import class_moments, moments, self_scaled
+from ser_gan.scaling import class_moments, moments, self_scaled, without_tails
 from ser_gan.tables import Table
 
 KEPT_SHARE = 0.6  # of the guesses for each class, the surest first
@@ -62,7 +62,7 @@ def _as_the_teacher_sees(target: Table, unlabelled: Table, labels: np.ndarray) -
     centred = _less_speaker_means(rows, np.concatenate([_speakers(target), _speakers(unlabelled)]))
     if class_spread(centred) >= LEAST_CLASS_SPREAD_LEFT * class_spread(rows):
         rows = self_scaled(centred)
-    return np.split(rows, [len(target)])
+    return np.split(without_tails(rows), [len(target)])
 
 
 def with_self_labels(target: Table, source: Table) -> Table:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ser_gan.archives import Arrays
 from ser_gan.folds import deal
+from ser_gan.metrics import uar
 from ser_gan.scaling import Scaler
 from ser_gan.store import Slot
 from ser_gan.workspace import Monitor
@@ -55,22 +56,13 @@ class Classifier(Protocol):
         """Shaped (repeats, rows, classes)."""
 
 
-def balance(labels: np.ndarray) -> np.ndarray:
-    """Row weights with a mean of 1, under which every class weighs the same."""
-    _, members, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    return len(labels) / (len(sizes) * sizes[members])
-
-
 def best_on_validation(
-    data: TrainingSet, choices: tuple[float, ...], score_each: Callable[..., Iterator[np.ndarray]]
+    data: TrainingSet, choices: tuple[float, ...], predict_each: Callable[..., Iterator[np.ndarray]]
 ) -> float:
-    """The choice that scores best on held-out speakers; the middle one where none can be held out.
-
-    `score_each` takes a validation split, and yields for each choice a score of every held-out row.
-    """
+    """The choice with the best UAR on held-out speakers; the middle one where none can be held out."""
     splits = data.validation_splits() if len(choices) > 1 else ()
-    runs = [(split[-1], np.stack(list(score_each(*split)))) for split in splits]
+    runs = [(truth, np.stack(list(predict_each(rows, labels, unseen)))) for rows, labels, unseen, truth in splits]
     if not runs:
         return choices[len(choices) // 2]
-    truth, scores = (np.concatenate(parts, axis=-1) for parts in zip(*runs, strict=True))
-    return choices[int(np.argmax((scores @ balance(truth)).round(6)))]  # ties go to the first
+    truth, predictions = (np.concatenate(parts, axis=-1) for parts in zip(*runs, strict=True))
+    return choices[int(np.argmax([uar(truth, predicted) for predicted in predictions]))]

@@ -17,7 +17,7 @@ MOST_KERNEL_ROWS = 15_000  # beyond this, the SVM computes its kernel as it goes
 
 @dataclass(frozen=True)
 class Svm:
-    """An RBF SVM with balanced class weights. Sahu's has C = 10; several values are tuned by validation UAR."""
+    """An RBF SVM with balanced class weights. Sahu's has C = 10; several values are tuned like `Linear`'s."""
 
     c_values: tuple[float, ...] = (10.0,)
 
@@ -25,10 +25,7 @@ class Svm:
         return 4.0 * (real + synthetic) ** 2 * (width + 1000) * len(self.c_values)
 
     def train(self, data: TrainingSet, seed: int, checkpoint: Slot, monitor: Monitor, watch: Watch) -> Arrays:
-        def hits(rows: np.ndarray, labels: np.ndarray, unseen: np.ndarray, truth: np.ndarray) -> Iterator[np.ndarray]:
-            return (predicted == truth for predicted in _svm_predictions(self.c_values, rows, labels, unseen))
-
-        c = best_on_validation(data, self.c_values, hits)
+        c = best_on_validation(data, self.c_values, lambda *split: _svm_predictions(self.c_values, *split))
         monitor.advance(self.work(len(data.rows), 0, data.rows.shape[1]))
         # An SVM is its training rows, so it is solved when asked to predict.
         return {"rows": data.rows, "labels": data.labels, "facts/C": np.array(c)}

@@ -54,7 +54,13 @@ def test_a_partly_labelled_corpus_is_self_labelled_without_its_test_speakers(tmp
     write_table(tmp_path / "part.csv", [replace(corpus, labels=labels)])
     flags = ("--target=part.csv", "--source=part.csv", "--emotions=a,b", *TINY_GAN, "--jobs=1")
     printed = run(
-        "compare", *flags, "--methods=noise", "--repeats=1", *tiny_classifiers("real", "real_syn"), cwd=tmp_path
+        "compare",
+        *flags,
+        "--methods=noise",
+        "--labelled_per_class=6,9",
+        "--repeats=1",
+        *tiny_classifiers("real", "real_syn"),
+        cwd=tmp_path,
     )
     printed, results = " ".join(printed.split()), results_in(tmp_path / "runs")
     assert "the source is the target's own corpus" in printed and "with no GAN, give" in printed

@@ -7,7 +7,7 @@ import pytest
 
 from ser_gan import folds, samplers
 from ser_gan.classifiers import Linear, NeuralNet
-from ser_gan.store import ALGORITHM_VERSION, Slot
+from ser_gan.store import ALGORITHM_VERSION, GENERATOR_VERSION, Slot
 from ser_gan.trials import Prepared, Trial
 from ser_gan.workspace import Monitor
 from tests import made_up
@@ -26,14 +26,14 @@ SAMPLERS = {
     "noise": samplers.NoiseSampler(),
 }
 RECORDED = {
-    2: {
-        "fast": [3.95847, 0.57409, 0.57946],
-        "thesis": [2.22771, 0.69109, 0.58481],
-        "cgan": [0.76685, 0.46435, 0.53361],
-        "mean_shift": [0.89894, 0.48748, 0.57776],
-        "mixup": [0.58235, 0.55791, 0.57888],
-        "noise": [1.05434, 0.44433, 0.58014],
-        "self_training": [0.81904, 0.52739, 0.58242],
+    (2, 1): {
+        "fast": [3.95847, 0.57409, 0.6011],
+        "thesis": [2.22771, 0.69109, 0.60843],
+        "cgan": [0.76685, 0.46435, 0.51867],
+        "mean_shift": [0.89894, 0.48748, 0.59925],
+        "self_training": [0.98214, 0.52844, 0.60413],
+        "mixup": [0.58235, 0.55791, 0.60084],
+        "noise": [1.05434, 0.44433, 0.60646],
     }
 }
 
@@ -51,5 +51,5 @@ def computed(name):
 
 @pytest.mark.parametrize("name", SAMPLERS)
 def test_results_change_only_with_the_version(name):
-    """If this fails after an intended change, raise ALGORITHM_VERSION and record the values under the new one."""
-    assert computed(name) == pytest.approx(RECORDED[ALGORITHM_VERSION][name], rel=2e-3)
+    """If this fails after an intended change, raise the versions as store.py says, and record the new values."""
+    assert computed(name) == pytest.approx(RECORDED[ALGORITHM_VERSION, GENERATOR_VERSION][name], rel=2e-3)

@@ -1,11 +1,9 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from ser_gan import folds
@@ -79,22 +77,11 @@ def test_predictions_equal_scikit_learns_under_both_scalings(classes):
         "by_training": scaler.transform(fold.test.features),
         "by_itself": StandardScaler().fit_transform(fold.test.features),
     }
-    clipped = pd.DataFrame(scaler.transform(fold.train.features).clip(-3, 3))
-    spread = clipped.groupby(fold.train.labels).mean().std(ddof=0).to_numpy()
-    weighted = FunctionTransformer(lambda rows: rows.clip(-3, 3) * np.sqrt(spread / spread.mean()))
-    for ours, theirs in ((Linear((0.1,)), make_pipeline(weighted, LogisticRegression(C=0.1))), (Svm(), SVC(C=10))):
+    for ours, theirs in ((Linear((0.1,)), LogisticRegression(C=0.1)), (Svm(), SVC(C=10))):
         (result,) = Trial(fold, None, [Classify("any", ours)], 0).run(Workspace())
         theirs.fit(scaler.transform(fold.train.features), fold.train.class_numbers(classes))
         for name, rows in views.items():
             assert result[name][0].tolist() == theirs.predict(rows).tolist()
-
-
-def test_c_is_small_for_noise_and_large_for_clear_classes():
-    def chosen(gap):
-        data = Prepared(Trial(split(made_up.target(gap=gap))[0], None, [], 0)).training_set
-        return Linear((0.001, 0.03, 1.0)).fit(data)["facts/C"]
-
-    assert (chosen(0), chosen(8)) == (0.001, 1.0)
 
 
 def test_real_and_synthetic_rows_are_each_z_scored_and_described_in_original_units():
@@ -140,3 +127,19 @@ def test_the_autoencoders_codes_gather_at_their_components():
 def test_copies_of_training_rows_are_at_distance_zero():
     (result,) = Trial(split(TARGET)[0], NoiseSampler(scale=0, random_state=0), [Novelty()], 0).run(Workspace())
     assert result["synthetic"].max() < 0.01 < 1 < result["test"].min()
+
+
+def test_one_wild_feature_does_not_make_rows_look_new():
+    fold = split(TARGET)[0]
+    fold.test.features[:, 0] = 1e5
+    (result,) = Trial(fold, NoiseSampler(scale=0, random_state=0), [Novelty()], 0).run(Workspace())
+    assert result["test"].max() < 6 * made_up.WIDTH**0.5
+
+
+def test_wild_features_in_synthetic_rows_do_not_spoil_the_classifier():
+    real, new = (made_up.target(seed=seed) for seed in (1, 2))
+    rows, labels = (np.concatenate([real.features, new.features]) - 50) / 10, np.tile(np.arange(4), 60)
+    rows[:, -4:] = 0
+    rows[120::5, -4:] = 1e6 * np.random.default_rng(0).random((24, 4))
+    learned = Linear((0.01,), 3).fit(TrainingSet(rows, labels, real.speakers, 4))
+    assert (Linear().probabilities(learned, rows[:120])[0].argmax(axis=1) == labels[:120]).mean() > 0.9
