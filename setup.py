@@ -8,7 +8,7 @@ ROOT = Path(__file__).parent
 
 setup(
     name="ser-gan",
-    version="0.1.0",
+    version="0.2.0",
     description="CycleGAN data augmentation for speech emotion recognition",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from ser_gan import folds
+from ser_gan import demo, folds
 from ser_gan.classifiers import Linear, NeuralNet, Svm, TrainingSet
 from ser_gan.descriptions import Compressed, Describe, Novelty
 from ser_gan.evaluation import Classify, Score
@@ -136,10 +136,14 @@ def test_one_wild_feature_does_not_make_rows_look_new():
     assert result["test"].max() < 6 * made_up.WIDTH**0.5
 
 
-def test_wild_features_in_synthetic_rows_do_not_spoil_the_classifier():
-    real, new = (made_up.target(seed=seed) for seed in (1, 2))
-    rows, labels = (np.concatenate([real.features, new.features]) - 50) / 10, np.tile(np.arange(4), 60)
-    rows[:, -4:] = 0
-    rows[120::5, -4:] = 1e6 * np.random.default_rng(0).random((24, 4))
-    learned = Linear((0.01,), 3).fit(TrainingSet(rows, labels, real.speakers, 4))
-    assert (Linear().probabilities(learned, rows[:120])[0].argmax(axis=1) == labels[:120]).mean() > 0.9
+def test_wild_values_in_synthetic_rows_do_not_spoil_the_classifier():
+    table = demo.load("emodb")
+    rows, labels = StandardScaler().fit_transform(table.features), table.class_numbers(table.classes)
+    rows[:, :8] = 0
+
+    def weights():
+        return Linear((0.003,), 3).fit(TrainingSet(rows, labels, table.speakers[:100], 4))["weights"][:, 8:-1]
+
+    calm, random = weights(), np.random.default_rng(0)
+    rows[random.integers(100, len(rows), 24), np.arange(24) % 8] = 1e6
+    assert np.linalg.norm(weights() - calm) < 0.1 * np.linalg.norm(calm)
