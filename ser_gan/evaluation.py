@@ -113,6 +113,6 @@ class Score:
         truth = np.concatenate([truth for truth, _ in self._with_truth()])
         folds = np.repeat(np.arange(len(self.folds)), [len(fold.test) for fold in self.folds])
         groups = [fold.test.groups for fold in self.folds]
-        unnamed = any(names.dtype.kind == "i" for names in groups)
-        speakers = np.arange(len(truth)) if unnamed else np.concatenate(groups)
-        return metrics.paired_gain(self._right - other._right, truth, folds, speakers)
+        if any(names.dtype.kind == "i" for names in groups):  # no speakers: a row is one unit, however often tested
+            groups = [fold.test.row_hashes for fold in self.folds]
+        return metrics.paired_gain(self._right - other._right, truth, folds, np.concatenate(groups))

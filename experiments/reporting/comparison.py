@@ -11,7 +11,7 @@ from ser_gan.metrics import Gain
 BEST = "best real-only"
 METHOD = (
     "Test rows are scaled by the training rows, as `predict` does. Gains are paired against the best real-only "
-    "method, which each fold chooses on its validation speakers ({chosen}), with 95% intervals from a bootstrap over "
+    "method, which each fold or draw chooses on its validation speakers ({chosen}), with 95% intervals from a bootstrap over "
     "test speakers. Every augmenter feeds linear, so the gain over linear is what its rows add."
 )
 
@@ -67,9 +67,18 @@ def _sheet(results: Results, size: int | None, where: str) -> Sheet:
         cells.append([f"{_name(row)}; test set scaled by itself", *_cells(row), "-"])
     choices: list[str] = best["chosen"]
     chosen = ", ".join(f"{name} in {count}" for name, count in Counter(choices).most_common())
+    draws = (
+        f", over {len(choices)} draws of them"
+        if size and len(choices) > len(results.facts["comparison"]["folds"])
+        else ""
+    )
     header = ["Method", "UAR (%)", "Gain over the best", "Gain over linear", "Syn. alone (share of best)"]
     return Sheet(
-        f"Comparison {size or 'all'}", f"{where}, with {_amount(size)}", header, cells, METHOD.format(chosen=chosen)
+        f"Comparison {size or 'all'}",
+        f"{where}, with {_amount(size)}{draws}",
+        header,
+        cells,
+        METHOD.format(chosen=chosen),
     )
 
 

@@ -17,7 +17,7 @@ from ser_gan.classifiers import VALIDATION_FOLDS, Svm
 from ser_gan.descriptions import Novelty
 from ser_gan.errors import InputError
 from ser_gan.evaluation import Classify
-from ser_gan.folds import Fold, validation_folds, with_fewer_labels
+from ser_gan.folds import FOLDS, Fold, validation_folds, with_fewer_labels
 from ser_gan.metrics import Gain
 
 __all__ = ["measure", "report"]
@@ -65,9 +65,16 @@ def _novelty(arm: Arm) -> dict[str, float]:
     return {"distance": float(np.median(ratios)), "copies": 100 * float((ratios < COPY_DISTANCE).mean())}
 
 
-def _at_size(setup: Setup, size: int | None, methods: list[str], shift: float) -> Generator[list[Arm], None, Findings]:
+def _folds(setup: Setup, size: int | None) -> list[Fold]:
+    """Which rows get a label moves a gain by several points, so a test corpus gets as many draws as folds would."""
     folds = setup.within if setup.test is None else setup.cross
-    folds = [with_fewer_labels(fold, size, setup.seed) if size else fold for fold in folds]
+    if size and setup.test is not None:
+        folds = [replace(folds[0], name=f"draw{number + 1}") for number in range(FOLDS)]
+    return [with_fewer_labels(fold, size, setup.seed) if size else fold for fold in folds]
+
+
+def _at_size(setup: Setup, size: int | None, methods: list[str], shift: float) -> Generator[list[Arm], None, Findings]:
+    folds = _folds(setup, size)
     tags = augmenters.AS_PREDICTED | {"labelled_per_class": size}
     real = _real_only(setup, folds, tags)
     once = copy(setup)
@@ -124,7 +131,7 @@ def measure(setup: Setup) -> Study:
     without_gan = gains("self_training", 0.0)[1] if setup.self_label else None
     facts = {
         "split": setup.split if setup.test is None else None,
-        "folds": fold_facts(setup.within if setup.test is None else setup.cross),
+        "folds": fold_facts(_folds(setup, None)),
         "sizes": sizes,
         "domain_shift": shift,
         "novelty": found[-1].facts["novelty"],

@@ -41,6 +41,8 @@ def test_compare_pairs_every_method_with_the_best_real_only_one(tables, tmp_path
     }
     best = {(row["labelled_per_class"], row["test_scaling"]): row["uar_mean"] for row in rows if "gain" not in row}
     assert len(best) == 4
+    assert {(row["labelled_per_class"], len(row["uar_folds"][0])) for row in rows} == {(8, 5), (None, 1)}
+    assert "8 labelled rows per class, over 5 draws" in printed
     for row in filter(lambda row: "gain" in row, rows):
         assert row["gain"]["points"] == pytest.approx(
             row["uar_mean"] - best[row["labelled_per_class"], row["test_scaling"]]

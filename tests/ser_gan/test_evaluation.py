@@ -147,3 +147,11 @@ def test_wild_values_in_synthetic_rows_do_not_spoil_the_classifier():
     calm, random = weights(), np.random.default_rng(0)
     rows[random.integers(100, len(rows), 24), np.arange(24) % 8] = 1e6
     assert np.linalg.norm(weights() - calm) < 0.1 * np.linalg.norm(calm)
+
+
+@pytest.mark.parametrize("speakers", [TARGET.speakers, None])
+def test_testing_the_same_rows_again_does_not_narrow_an_interval(speakers):
+    fold = replace(split(TARGET)[0], test=replace(TARGET, speakers=speakers))
+    first, second = np.random.default_rng(0).integers(4, size=(2, 1, 120))
+    once, thrice = (Score([fold] * n, [first] * n).gain_over(Score([fold] * n, [second] * n)) for n in (1, 3))
+    assert vars(thrice) == pytest.approx(vars(once))
