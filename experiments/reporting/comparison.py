@@ -11,8 +11,8 @@ from ser_gan.metrics import Gain
 BEST = "best real-only"
 METHOD = (
     "Test rows are scaled by the training rows, as `predict` does. Gains are paired against the best real-only "
-    "method, which each fold or draw chooses on its validation speakers ({chosen}), with 95% intervals from a bootstrap over "
-    "test speakers. Every augmenter feeds linear, so the gain over linear is what its rows add."
+    "method, which each fold or draw chooses on its validation speakers ({chosen}), with 95% intervals from a "
+    "bootstrap over test speakers. Every augmenter feeds linear, so the gain over linear is what its rows add."
 )
 
 

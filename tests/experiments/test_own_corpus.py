@@ -54,7 +54,7 @@ def test_a_partly_labelled_corpus_is_self_labelled_without_its_test_speakers(tmp
     corpus = made_up.target(("a", "b", "other"), per_speaker=8)
     labels = np.where((np.arange(240) % 24 < 6) | (corpus.labels == "other"), corpus.labels, "")
     write_table(tmp_path / "part.csv", [replace(corpus, labels=labels)])
-    flags = ("--target=part.csv", "--source=part.csv", "--emotions=a,b", *TINY_GAN, "--jobs=1")
+    flags = ("--target=part.csv", "--source=part.csv", "--emotions=a,b", *TINY_GAN)
     printed = run(
         "compare",
         *flags,
