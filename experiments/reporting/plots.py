@@ -62,6 +62,7 @@ def _grid(titles: Sequence[str], size: tuple[float, float], columns: int, **shar
     axes = figure.subplots(rows, columns, squeeze=False, **sharing).ravel().tolist()
     for panel, title in zip(axes, titles, strict=False):
         panel.set_title(title)
+        panel.tick_params(labelbottom=True)  # a shared axis would show its numbers only in the last row
     for panel in axes[len(titles) :]:
         panel.remove()
     return figure, axes[: len(titles)]
