@@ -5,16 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from data_prep.recipe import Recipe
-from experiments import flags
+from experiments import flags, sources
 from ser_gan import demo, folds
 from ser_gan.errors import InputError
 from ser_gan.folds import Fold
 from ser_gan.pooling import pooled
 from ser_gan.presets import Preset, preset_named
-from ser_gan.self_labelling import is_own_corpus
 from ser_gan.settings import GanSettings
 from ser_gan.table_files import normalise_label, read_table
 from ser_gan.tables import THESIS_EMOTIONS, Table
@@ -109,11 +106,11 @@ def read_setup(thesis_command: bool, wants_test: bool = False) -> Setup:
     kept = folds.labelled(target, emotions)
     if len(kept) < len(target):
         notes.append(f"Using {len(kept):,} of the target's {len(target):,} rows: the real ones with these labels.")
-    source = _read_source(target, notes if targets else [])
-    self_label = not thesis_command and _wants_self_labels(target, source, notes)
+    source = sources.read_source(target, targets, notes if targets else [])
+    self_label = not thesis_command and sources.wants_self_labels(target, source, notes)
     return Setup(
         target=target,
-        source=_without_other_labels(source, emotions, notes) if self_label else source,
+        source=sources.without_other_labels(source, emotions, notes) if self_label else source,
         test=test,
         emotions=emotions,
         preset_name=preset_name,
@@ -159,45 +156,6 @@ def _read_target(paths: list[Path]) -> Table:
     if labels_files and len(labels_files) != len(paths):
         raise InputError(f"--target names {len(paths)} tables, but --target_labels names {len(labels_files)} files.")
     return pooled([read_table(path, labels_files[n] if labels_files else None) for n, path in enumerate(paths)])
-
-
-def _read_source(target: Table, notes: list[str]) -> Table:
-    if flags.given("source") is not None:
-        return read_table(flags.required_path("source")).matched_to(target)
-    try:
-        source = demo.load("librispeech").matched_to(target)
-    except InputError as error:
-        raise InputError(
-            f"{target.name}: the bundled source has other features (emobase2010 at 16 kHz), so name an "
-            "unlabelled table with --source."
-        ) from error
-    notes.append("No --source was named, so the bundled LibriSpeech rows are the source.")
-    return source
-
-
-def _wants_self_labels(target: Table, source: Table, notes: list[str]) -> bool:
-    own = target.origins is None and is_own_corpus(target, source)
-    if wanted := flags.given("self_label", own):
-        kind = "is the target's own corpus" if own else "is taken to hold the target's emotions"
-        notes.append(
-            f"Self-labelling is on: the source {kind}. Its surest rows join the target under guessed labels, for "
-            "the samplers that use a source."
-        )
-    elif not flags.given("source") and target.labels is not None and (blank := (target.labels == "").sum()):
-        notes.append(f"{blank:,} rows of the target have no label. To learn from them too, also name it as --source.")
-    return wanted
-
-
-def _without_other_labels(source: Table, emotions: tuple[str, ...], notes: list[str]) -> Table:
-    """A row that is known to be of another emotion, or generated, is not worth a guess."""
-    kept = np.ones(len(source), bool) if source.labels is None else np.isin(source.labels, ["", *emotions])
-    if source.synthetic is not None:
-        kept &= ~source.synthetic
-    if not kept.any():
-        raise InputError(f"{source.name}: all its rows are generated or have other labels, so none can be guessed.")
-    if not kept.all():
-        notes.append(f"{(~kept).sum():,} source rows are left out, as they are generated or have other labels.")
-    return source.take(kept)
 
 
 def _emotions(target: Table, thesis_command: bool) -> tuple[str, ...]:

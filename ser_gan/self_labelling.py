@@ -15,7 +15,7 @@ from ser_gan.scaling import class_moments, moments, self_scaled, without_tails
 from ser_gan.tables import Table
 
 KEPT_SHARE = 0.6  # of the guesses for each class, the surest first
-MOST_ROWS = 20_000  # that are guessed; more add time and no accuracy
+MOST_ROWS = 20_000  # that are guessed, which bounds the memory
 PRIOR_ROWS = 2  # a speaker's mean is drawn toward the corpus's as if by this many rows
 LEAST_CLASS_SPREAD_LEFT = 0.5
 LARGEST_OWN_GAP = 0.1  # mean Eq. 4.1; LibriSpeech lies 0.67 from CREMA-D

@@ -72,6 +72,16 @@ def test_a_partly_labelled_corpus_is_self_labelled_without_its_test_speakers(tmp
     assert "Self-labelling" not in run("augment", *flags, "--noself_label", "--output=rows.csv", cwd=tmp_path)
 
 
+def test_the_source_gets_the_speakers_that_were_joined_to_the_same_file(tmp_path):
+    corpus = made_up.target(("a", "b"))
+    write_table(tmp_path / "features.csv", [replace(corpus, labels=None, speakers=None)])
+    rows = zip(corpus.ids, np.where(np.arange(60) % 6 < 2, corpus.labels, ""), corpus.speakers, strict=True)
+    (tmp_path / "labels.csv").write_text("\n".join(map(",".join, [("id", "label", "speaker"), *rows])))
+    flags = ("--target=features.csv", "--target_labels=labels.csv", "--source=./features.csv", *TINY_GAN)
+    printed = run("augment", *flags, "--output=rows.csv", cwd=tmp_path)
+    assert "Self-labelling is on" in printed and "no speaker" not in printed
+
+
 def test_augment_writes_marked_rows_in_the_original_units(tables, tmp_path):
     flags = (*NAMED, *TINY_GAN, f"--out_dir={tmp_path}")
     run("augment", *flags, f"--output={tmp_path}/synthetic.csv", cwd=tables)

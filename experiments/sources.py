@@ -1,0 +1,58 @@
+"""Reads the unlabelled table, and decides whether to guess labels for its rows."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from experiments import flags
+from ser_gan import demo
+from ser_gan.errors import InputError
+from ser_gan.self_labelling import is_own_corpus
+from ser_gan.table_files import read_table
+from ser_gan.tables import Table
+
+
+def read_source(target: Table, target_paths: Sequence[Path], notes: list[str]) -> Table:
+    if path := flags.path("source"):
+        is_target = [path.resolve()] == [other.resolve() for other in target_paths]
+        return target if is_target else read_table(path).matched_to(target)  # the target may have joined speakers
+    try:
+        source = demo.load("librispeech").matched_to(target)
+    except InputError as error:
+        raise InputError(
+            f"{target.name}: the bundled source has other features (emobase2010 at 16 kHz), so name an "
+            "unlabelled table with --source."
+        ) from error
+    notes.append("No --source was named, so the bundled LibriSpeech rows are the source.")
+    return source
+
+
+def wants_self_labels(target: Table, source: Table, notes: list[str]) -> bool:
+    own = target.origins is None and is_own_corpus(target, source)
+    if wanted := flags.given("self_label", own):
+        kind = "is the target's own corpus" if own else "is taken to hold the target's emotions"
+        notes.append(
+            f"Self-labelling is on: the source {kind}. Its surest rows join the target under guessed labels, for "
+            "the samplers that use a source."
+        )
+        if unnamed := len(source) if source.speakers is None else (source.speakers == "").sum():
+            notes.append(
+                f"{unnamed:,} source rows name no speaker. Their guesses are worse, and any by a test speaker flatter "
+                "the scores."
+            )
+    elif not flags.given("source") and target.labels is not None and (blank := (target.labels == "").sum()):
+        notes.append(f"{blank:,} rows of the target have no label. To learn from them too, also name it as --source.")
+    return wanted
+
+
+def without_other_labels(source: Table, emotions: tuple[str, ...], notes: list[str]) -> Table:
+    """A row that is known to be of another emotion, or generated, is not worth a guess."""
+    kept = np.ones(len(source), bool) if source.labels is None else np.isin(source.labels, ["", *emotions])
+    if source.synthetic is not None:
+        kept &= ~source.synthetic
+    if not kept.any():
+        raise InputError(f"{source.name}: all its rows are generated or have other labels, so none can be guessed.")
+    if not kept.all():
+        notes.append(f"{(~kept).sum():,} source rows are left out, as they are generated or have other labels.")
+    return source.take(kept)
