@@ -26,26 +26,25 @@ def main() -> None:
     recipe = inputs.declared_recipe(setup.target.name, setup.target.feature_set, setup.target.sample_rate)
     cyclegan = augmenters.factories(setup, flags.given("domain_shift", 0.0))["cyclegan"]
     real = Arm(setup.within, Classify("linear", Linear()), tags=augmenters.AS_PREDICTED)
-    final = Arm(setup.whole, Train(Linear()))
+    finals = {REAL_ONLY: Arm(setup.whole, Train(Linear()))}
     run, runner = provenance.describe("fit", setup), command.runner_for(setup)
     command.announce(run, runner)
 
-    runner.run([real, final])
+    runner.run([real, finals[REAL_ONLY]])
     both = augmenters.augmented(real, cyclegan, True, {})
-    runner.run([both])
+    if flags.given("keep") != REAL_ONLY:  # trained beside the folds, on a core that would stand idle
+        classifier = augmenters.on_both(float(finals[REAL_ONLY].results[0]["facts/C"]), cyclegan, setup.whole[0])
+        finals[AUGMENTED] = Arm(setup.whole, Train(classifier), cyclegan, trial_options=augmenters.TRIAL_OPTIONS)
+    runner.run([both, *finals.values()])
     gain = both.score().gain_over(real.score())
     winner = AUGMENTED if gain.points > 0 else REAL_ONLY
     kept = winner if flags.given("keep") == "best" else flags.given("keep")
-    if kept == AUGMENTED:
-        classifier = augmenters.on_both(float(final.results[0]["facts/C"]), cyclegan, setup.whole[0])
-        final = Arm(setup.whole, Train(classifier), cyclegan, trial_options=augmenters.TRIAL_OPTIONS)
-        runner.run([final])
 
     uars = {REAL_ONLY: real.score().mean, AUGMENTED: both.score().mean}
     about = plain(run | {"kept": kept, "split": setup.split, "uar": uars, "gain": vars(gain)})
     feature_set, rate = (recipe.feature_set, recipe.sample_rate) if recipe else (None, None)
     names = list(setup.target.feature_names)
-    Predictor(list(setup.emotions), names, feature_set, rate, about, final.results[0]).save(output)
+    Predictor(list(setup.emotions), names, feature_set, rate, about, finals[kept].results[0]).save(output)
     print(f"\nUAR over {setup.split}: {', '.join(f'{name} {uar:.2f}' for name, uar in uars.items())}.")
     print(f"Gain from synthetic rows, with its 95% interval: {gain}.")
     print(f"{winner.capitalize()} training won by {abs(gain.points):.2f} points.")
