@@ -17,14 +17,14 @@ from tests.data_prep.made_up_audio import save, save_clips, voice
 from tests.experiments.conftest import ROOT, TINY_GAN, TINY_SAHU, results_in, tiny_classifiers
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-ONCE = (*TINY_GAN, "--repeats=1")
+ONCE = (*TINY_GAN, "--repeats=1", "--jobs=1")
 SMALL_BUDGETS = {
     "experiments.compare": (
         *ONCE,
         "--methods=noise",
         *tiny_classifiers("real", "real_syn", "cross_real", "cross_real_syn"),
     ),
-    "experiments.convergence": (*ONCE, "--pretrain_epochs=1", *tiny_classifiers("real", "syn")),
+    "experiments.convergence": (*TINY_GAN, "--repeats=1", "--pretrain_epochs=1", *tiny_classifiers("real", "syn")),
     "experiments.exp2_within": ONCE,
     "experiments.tables": (
         *ONCE,
@@ -34,7 +34,7 @@ SMALL_BUDGETS = {
         *tiny_classifiers("real", "syn", "real_syn", "cross_real", "cross_syn", "cross_real_syn"),
     ),
     "experiments.augment": TINY_GAN,
-    "experiments.fit": TINY_GAN,
+    "experiments.fit": (*TINY_GAN, "--jobs=1"),
 }
 SMALL_PRESET = """from dataclasses import replace
 from ser_gan.presets import FAST, PRESETS

@@ -11,6 +11,7 @@ import pytest
 
 from ser_gan.table_files import write_table
 from tests import made_up
+from tests.data_prep.made_up_audio import save
 from tests.experiments.conftest import ROOT, refusal
 
 # `tables` stands for the thesis's commands, which share its code. The table's flag comes last.
@@ -101,3 +102,9 @@ def test_too_many_classes(refuse, tmp_path):
 )
 def test_misspelt_or_contradictory_flags(command, flags, message, refuse):
     assert message in refuse(command, "target.parquet", *flags)
+
+
+def test_extraction_to_a_read_only_folder(tmp_path):
+    (tmp_path / "out").mkdir(0o500)
+    flags = ("extract", "--corpus=folder", f"--input={save(tmp_path / 'clip.wav')}", "--output=out/t.parquet")
+    assert "out: cannot write there" in refusal("__main__", *flags, cwd=tmp_path, preexec_fn=obey_permissions)

@@ -23,7 +23,14 @@ from tests.experiments.conftest import (
 
 
 def test_compare_pairs_every_method_with_the_best_real_only_one(tables, tmp_path):
-    flags = (*NAMED, *TINY_GAN, *TINY_SAHU, *tiny_classifiers("cross_real", "cross_real_syn"), "--repeats=1")
+    flags = (
+        *NAMED,
+        *TINY_GAN,
+        *TINY_SAHU,
+        *tiny_classifiers("cross_real", "cross_real_syn"),
+        "--repeats=1",
+        "--jobs=1",
+    )
     printed = run(
         "compare", *flags, "--test=test.arff", "--labelled_per_class=8,all", f"--out_dir={tmp_path}", cwd=tables
     )
@@ -58,6 +65,7 @@ def test_a_partly_labelled_corpus_is_self_labelled_without_its_test_speakers(tmp
     printed = run(
         "compare",
         *flags,
+        "--jobs=1",
         "--methods=noise",
         "--labelled_per_class=6,9",
         "--repeats=1",
