@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.running.arms import Arm
+from experiments.running.arms import Arm, find_arm
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
 UAR_RULE = "Holds if each paired 95% interval lies above 0; does not hold if one lies below 0."
@@ -20,10 +20,6 @@ def featured_lambda(lambdas: Iterable[float]) -> float:
 def _claim(text: str, holds: bool | np.bool, fails: bool | np.bool, evidence: str, rule: str) -> Claim:
     verdict = HOLDS if holds else FAILS if fails else UNDECIDED
     return {"claim": text, "verdict": verdict, "evidence": evidence, "rule": rule}
-
-
-def _find(arms: Sequence[Arm], **labels: Any) -> Arm:
-    return next(arm for arm in arms if labels.items() <= arm.labels.items())
 
 
 def beats(text: str, arm: Arm, rivals: Mapping[str, Arm]) -> Claim:
@@ -61,15 +57,15 @@ def _augmentation(scope: str, arms: Sequence[Arm], baselines: Sequence[Arm]) -> 
     lambdas = sorted({arm.labels["lambda_cls"] for arm in arms} - {None})
     chosen = featured_lambda(lambdas)
     where = f"{'within the corpus' if scope == 'within' else 'across corpora'} (lambda_cls {chosen:g})"
-    syn, both = (_find(arms, condition=name, lambda_cls=chosen) for name in ("syn", "real+syn"))
+    syn, both = (find_arm(arms, condition=name, lambda_cls=chosen) for name in ("syn", "real+syn"))
     if baselines:
-        sahu = _find(baselines, scope=scope, condition="syn")
+        sahu = find_arm(baselines, scope=scope, condition="syn")
         yield beats(f"Syn. beats Sahu's synthetic data {where}", syn, {"the conditional GAN": sahu})
-    yield beats(f"Real + Syn. beats Real {where}", both, {"Real": _find(arms, condition="real")})
-    rivals = {name: _find(arms, condition=name) for name in ("control", "linear")}
+    yield beats(f"Real + Syn. beats Real {where}", both, {"Real": find_arm(arms, condition="real")})
+    rivals = {name: find_arm(arms, condition=name) for name in ("control", "linear")}
     yield beats(f"Real + Syn. beats control and linear {where}", both, rivals)
     if scope == "cross" and len(lambdas) > 1 and chosen == 2:
-        rivals = {f"lambda_cls {v:g}": _find(arms, condition="real+syn", lambda_cls=v) for v in lambdas if v != 2}
+        rivals = {f"lambda_cls {v:g}": find_arm(arms, condition="real+syn", lambda_cls=v) for v in lambdas if v != 2}
         yield beats("lambda_cls 2 is best across corpora", both, rivals)
 
 
@@ -77,7 +73,7 @@ def _selection(arms: Sequence[Arm], facts: Mapping[str, Any]) -> Iterator[Claim]
     chosen = featured_lambda(arm.labels["lambda_cls"] for arm in arms)
     few, every = facts["named_count"], facts["counts"][-1]
     selected, whole = (
-        _find(arms, condition="real+syn", lambda_cls=chosen, ranking="overlap", features=n) for n in (few, every)
+        find_arm(arms, condition="real+syn", lambda_cls=chosen, ranking="overlap", features=n) for n in (few, every)
     )
     text = f"Selection helps Real + Syn. (n = {few}, fixed beforehand from the thesis's best)"
     yield beats(text, selected, {"all features": whole})

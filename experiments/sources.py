@@ -36,7 +36,7 @@ def wants_self_labels(target: Table, source: Table, notes: list[str]) -> bool:
             f"Self-labelling is on: the source {kind}. Its surest rows join the target under guessed labels, for "
             "the samplers that use a source."
         )
-        if unnamed := len(source) if source.speakers is None else (source.speakers == "").sum():
+        if unnamed := (source.speaker_names == "").sum():
             notes.append(
                 f"{unnamed:,} source rows name no speaker. Their guesses are worse, and any by a test speaker flatter "
                 "the scores."
@@ -48,9 +48,9 @@ def wants_self_labels(target: Table, source: Table, notes: list[str]) -> bool:
 
 def without_other_labels(source: Table, emotions: tuple[str, ...], notes: list[str]) -> Table:
     """A row that is known to be of another emotion, or generated, is not worth a guess."""
-    kept = np.ones(len(source), bool) if source.labels is None else np.isin(source.labels, ["", *emotions])
-    if source.synthetic is not None:
-        kept &= ~source.synthetic
+    kept = ~source.is_synthetic
+    if source.labels is not None:
+        kept &= np.isin(source.labels, ["", *emotions])
     if not kept.any():
         raise InputError(f"{source.name}: all its rows are generated or have other labels, so none can be guessed.")
     if not kept.all():

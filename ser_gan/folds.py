@@ -33,8 +33,7 @@ def real_rows_of(table: Table, emotions: Sequence[str]) -> np.ndarray:
     """A mask of the rows that are labelled with one of the emotions, and were not generated."""
     if table.labels is None or not table.classes:
         raise InputError(f"{table.name}: it has no labels. Add a `label` column, or join one from a second file.")
-    wanted = np.isin(table.labels, emotions)
-    return wanted if table.synthetic is None else wanted & ~table.synthetic
+    return np.isin(table.labels, emotions) & ~table.is_synthetic
 
 
 def labelled(table: Table, emotions: Sequence[str]) -> Table:

@@ -17,8 +17,8 @@ def pooled(tables: Sequence[Table]) -> Table:
         return first
     tables = [table.matched_to(first) for table in tables]
     columns = {field: [getattr(table, field) for table in tables] for field in ("features", *ROW_FIELDS.values())}
-    columns["synthetic"] = [np.zeros(len(t), bool) if t.synthetic is None else t.synthetic for t in tables]
-    columns["speakers"] = [np.full(len(t), "") if t.speakers is None else t.speakers for t in tables]
+    columns["synthetic"] = [table.is_synthetic for table in tables]
+    columns["speakers"] = [table.speaker_names for table in tables]
     joined: dict[str, Any] = {
         field: None if any(part is None for part in parts) else np.concatenate(parts)
         for field, parts in columns.items()

@@ -39,10 +39,6 @@ def expected_count(target: Table, source: Table) -> int:
     return round(KEPT_SHARE * len(_candidates(target, source)))
 
 
-def _speakers(table: Table) -> np.ndarray:
-    return np.full(len(table), "") if table.speakers is None else table.speakers
-
-
 def _less_speaker_means(rows: np.ndarray, speakers: np.ndarray) -> np.ndarray:
     by_speaker = pd.DataFrame(rows, copy=False).groupby(speakers)
     _, members, sizes = np.unique(speakers, return_inverse=True, return_counts=True)
@@ -59,7 +55,7 @@ def _as_the_teacher_sees(target: Table, unlabelled: Table, labels: np.ndarray) -
     parts = [target.features, unlabelled.features]
     one_scale = is_own_corpus(target, unlabelled)  # which stays right where the two differ in their mix of classes
     rows = self_scaled(np.concatenate(parts)) if one_scale else np.concatenate([self_scaled(part) for part in parts])
-    centred = _less_speaker_means(rows, np.concatenate([_speakers(target), _speakers(unlabelled)]))
+    centred = _less_speaker_means(rows, np.concatenate([target.speaker_names, unlabelled.speaker_names]))
     if class_spread(centred) >= LEAST_CLASS_SPREAD_LEFT * class_spread(rows):
         rows = self_scaled(centred)
     return np.split(without_tails(rows), [len(target)])

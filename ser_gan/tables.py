@@ -67,6 +67,15 @@ class Table:
         return np.bincount(self.class_numbers(self.classes))
 
     @property
+    def speaker_names(self) -> np.ndarray:
+        """Each row's speaker, or "" where none is known."""
+        return np.full(len(self), "") if self.speakers is None else self.speakers
+
+    @property
+    def is_synthetic(self) -> np.ndarray:
+        return np.zeros(len(self), bool) if self.synthetic is None else self.synthetic
+
+    @property
     def groups(self) -> np.ndarray:
         """What keeps rows together in a split: the speaker, else the session, else nothing.
 

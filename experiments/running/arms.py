@@ -54,6 +54,10 @@ class Arm:
         return Score(self.folds, [np.concatenate([result[scaling] for result in seeds]) for seeds in by_fold])
 
 
+def find_arm(arms: Sequence[Arm], **labels: Any) -> Arm:
+    return next(arm for arm in arms if labels.items() <= arm.labels.items())
+
+
 def merged(trials: Sequence[Trial]) -> list[Trial]:
     """One trial for each set of training rows, with each measurement once, so that rows are generated once."""
     groups: dict[str, tuple[Trial, dict[str, Measurement]]] = {}

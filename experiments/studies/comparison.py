@@ -10,7 +10,7 @@ import numpy as np
 from experiments import augmenters, flags
 from experiments.inputs import Setup
 from experiments.reporting.comparison import report, verdict
-from experiments.running.arms import Arm
+from experiments.running.arms import Arm, find_arm
 from experiments.studies.conditions import fold_facts, real_arms
 from experiments.studies.study import Findings, Study, together
 from ser_gan.classifiers import VALIDATION_FOLDS, Svm
@@ -83,7 +83,7 @@ def _at_size(setup: Setup, size: int | None, methods: list[str], shift: float) -
     validated = [_real_only(once, parts, tags) if parts else [] for parts in inner]
     yield [*real, *(arm for arms in validated for arm in arms)]
 
-    best, linear = _best_of(real, validated, setup.repeats), next(a for a in real if a.labels["condition"] == "linear")
+    best, linear = _best_of(real, validated, setup.repeats), find_arm(real, condition="linear")
     samplers = augmenters.factories(setup)
     shiftable = [name for name in methods if shift and "domain_shift" in samplers[name](folds[0]).get_params()]
     variants = [(name, 0.0) for name in methods] + [(name, shift) for name in shiftable]
@@ -124,7 +124,7 @@ def measure(setup: Setup) -> Study:
     def gains(sampler: str, moved: float) -> list[Gain]:
         """Of Real + Syn. at the largest size: over the best, and over linear."""
         wanted = {"sampler": sampler, "domain_shift": moved, "condition": "real+syn", **augmenters.AS_PREDICTED}
-        tags = next(arm.tags for arm in found[-1].scored if wanted.items() <= arm.labels.items())
+        tags = find_arm(found[-1].scored, **wanted).tags
         return [Gain(**tags["gain"]), Gain(**tags["gain_over_linear"])]
 
     over_best, over_linear = gains("cyclegan", shift)

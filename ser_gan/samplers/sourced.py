@@ -86,7 +86,7 @@ class SourcedSampler(Sampler):
         if not self.domain_shift:
             return np.zeros((1, len(table.feature_names)), np.float32)
         source, (mean, spread) = self.source_, moments(table.features)
-        speakers = np.zeros(len(source)) if source.speakers is None else source.speakers
+        speakers = source.speaker_names
         names = generator_for("conditions").permutation(np.unique(speakers))[:MOST_CONDITIONS]
         means = np.stack([moments(source.features, speakers == name)[0] for name in names])
         offsets = (means - mean).clip(-LARGEST_OFFSET * spread, LARGEST_OFFSET * spread)
