@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ser_gan.errors import InputError, some_of
+from ser_gan.names import name_key
 from ser_gan.table_files.cells import is_missing, normalise_label, plain_text, repeated_items
 from ser_gan.table_files.limits import MAX_TEXT_LENGTH
 from ser_gan.tables import ROW_FIELDS
@@ -40,7 +41,9 @@ def _cleaned(role: str, cells: set[str]) -> dict[str, str]:
         if is_missing(key) and not (role == "speaker" and key in _ALSO_NAMES):
             cleaned[cell] = ""
         else:
-            cleaned[cell] = spellings.setdefault(key, plain_text(cell)) if role in ("speaker", "session") else key
+            cleaned[cell] = (
+                spellings.setdefault(name_key(cell), plain_text(cell)) if role in ("speaker", "session") else key
+            )
     return cleaned
 
 
