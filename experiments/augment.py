@@ -4,6 +4,7 @@ python -m experiments.augment --target=labelled.parquet --source=unlabelled.parq
 """
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from absl.flags import DEFINE_integer
 
@@ -12,6 +13,17 @@ from experiments import command, flags
 
 
 def main() -> None:
+    from experiments import inputs
+    from ser_gan.outputs import claimed_output
+    from ser_gan.table_files import check_output
+
+    output = flags.required_path("output")
+    check_output(output, [], True)
+    with claimed_output(output, inputs.input_paths(), flags.given("overwrite")):
+        augment(output)
+
+
+def augment(output: Path) -> None:
     import numpy as np
 
     from experiments import augmenters, inputs, provenance
@@ -20,13 +32,11 @@ def main() -> None:
     from experiments.running.runtime import load_tensorflow
     from ser_gan.descriptions import History
     from ser_gan.files import check_room
-    from ser_gan.table_files import check_output, write_table
+    from ser_gan.table_files import write_table
     from ser_gan.table_files.limits import check_limits
     from ser_gan.tables import Table
     from ser_gan.workspace import Workspace
 
-    output = flags.required_path("output")
-    check_output(output, inputs.input_paths(), flags.given("overwrite"))
     setup = inputs.read_setup(thesis_command=False)
     (fold,), runner = setup.whole, command.runner_for(setup)
     per_class, names = flags.given("rows_per_class", len(fold.source)), fold.train.feature_names
@@ -42,7 +52,9 @@ def main() -> None:
     load_tensorflow(threads_per_job(1))
     sampler = arm.trials(setup.seed)[0].sampler
     assert sampler is not None
-    sampler.learn(fold.train, Workspace(runner.store))
+    given = fold.as_given[0]  # of pooled corpora, the first gives the units
+    own_rows = given.features if given.origins is None else given.features[given.origins == given.origins[0]]
+    sampler.learn(fold.train, Workspace(runner.store)).keep_feasible(own_rows)
 
     def batches() -> Iterator[Table]:
         written = 0

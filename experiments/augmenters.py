@@ -1,6 +1,6 @@
 """The augmenters that `compare` and `fit` try, and the one way in which all of them are judged."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from experiments.running.arms import Arm, SamplerFactory
 from ser_gan import samplers
 from ser_gan.classifiers import Linear
 from ser_gan.evaluation import Classify
+from ser_gan.fitting import Fit
 from ser_gan.folds import Fold
 
 ROWS_PER_CLASS = 1000
@@ -33,26 +34,32 @@ def factories(setup: Setup, domain_shift: float = 0.0) -> dict[str, SamplerFacto
     }
 
 
-def on_both(c: float, sampler: SamplerFactory, fold: Fold) -> Linear:
-    """The classifier for real and synthetic rows. These weigh more where they bring more than the real ones have."""
-    made = sampler(fold)
-    least = SHIFTED_WEIGHT if made.get_params().get("domain_shift") else Linear.synthetic_weight
-    share = made.self_labelled_count(fold.train) / len(fold.train)
-    return Linear((c,), min(max(share, least), LARGEST_WEIGHT))
+def real_only(folds: Sequence[Fold], tags: Mapping[str, Any], calibrated: bool = False) -> Arm:
+    """The model that `fit` saves, on real rows alone."""
+    return Arm(folds, Fit("linear", calibrated=calibrated), tags=AS_PREDICTED | dict(tags), may_pool=True)
 
 
 def augmented(linear: Arm, sampler: SamplerFactory, real: bool, tags: Mapping[str, Any], seeds: int = 1) -> Arm:
     """Logistic regression with the C that real rows alone chose, so that no sampler gets more tuning than another."""
-    chosen = {fold.name: float(result["facts/C"]) for fold, result in zip(linear.folds, linear.results, strict=True)}
+    chosen = {fold.name: result["facts/C"].ravel() for fold, result in zip(linear.folds, linear.results, strict=True)}
+    plain = linear.measurement
+    assert isinstance(plain, Fit)
 
-    def measurement(fold: Fold) -> Classify:
+    def measurement(fold: Fold) -> Fit | Classify:
+        c_values = tuple(chosen[fold.name].tolist())
         if real:
-            return Classify("real+syn", on_both(chosen[fold.name], sampler, fold))
+            return replace(plain, name="real+syn", c_values=c_values, synthetic_weight=_weight(sampler(fold), fold))
         # Synthetic rows alone weigh as much in all as the real ones did.
         weight = len(fold.train) / (ROWS_PER_CLASS * len(fold.train.classes))
-        return Classify("syn", Linear((chosen[fold.name] * weight,)), real=False)
+        return Classify("syn", Linear((c_values[0] * weight,)), real=False)
 
     tags = linear.tags | dict(tags)
     return replace(
         linear, measurement=measurement, sampler=sampler, tags=tags, seeds=seeds, trial_options=TRIAL_OPTIONS
     )
+
+
+def _weight(sampler: samplers.Sampler, fold: Fold) -> float:
+    """Synthetic rows weigh more where they bring more than the real ones have."""
+    least = SHIFTED_WEIGHT if sampler.get_params().get("domain_shift") else Linear.synthetic_weight
+    return min(max(sampler.self_labelled_count(fold.train) / len(fold.train), least), LARGEST_WEIGHT)

@@ -1,59 +1,78 @@
-"""Trains an emotion classifier for `predict`, with synthetic rows only if they do better on held-out speakers.
+"""Trains an emotion classifier for `predict`, with synthetic rows only if they clearly help on held-out speakers.
 
 python -m experiments.fit --target=labelled.parquet --output=model.npz
 """
+
+from dataclasses import replace
+from pathlib import Path
 
 from absl.flags import DEFINE_enum
 
 from data_prep.console import run_command
 from experiments import command, flags
+from ser_gan.errors import InputError
 
 REAL_ONLY, AUGMENTED = "real-only", "augmented"
 
 
 def main() -> None:
-    from experiments import augmenters, inputs, provenance
-    from experiments.results import plain
-    from experiments.running.arms import Arm
-    from ser_gan.classifiers import Linear
-    from ser_gan.evaluation import Classify
-    from ser_gan.predictor import Predictor, Train
-    from ser_gan.table_files import check_output
+    from experiments import inputs
+    from ser_gan.outputs import claimed_output
+    from ser_gan.table_files import TABLE_ENDINGS
 
     output = flags.required_path("output")
-    check_output(output, inputs.input_paths(), flags.given("overwrite"), is_table=False)
-    setup = inputs.read_setup(thesis_command=False)
+    if output.suffix.lower() in TABLE_ENDINGS:
+        raise InputError(f"{output}: is the name of a table. Name the model like model.npz.")
+    with claimed_output(output, inputs.input_paths(), flags.given("overwrite")):
+        fit(output)
+
+
+def fit(output: Path) -> None:
+    from experiments import augmenters, inputs, provenance
+    from experiments.results import plain
+    from ser_gan.fitting import predictor_from, recalibrated
+
+    setup, keep = inputs.read_setup(thesis_command=False), flags.given("keep")
     recipe = inputs.declared_recipe(setup.target.name, setup.target.feature_set, setup.target.sample_rate)
     cyclegan = augmenters.factories(setup, flags.given("domain_shift", 0.0))["cyclegan"]
-    real = Arm(setup.within, Classify("linear", Linear()), tags=augmenters.AS_PREDICTED)
-    finals = {REAL_ONLY: Arm(setup.whole, Train(Linear()))}
+    tested, finals = ({REAL_ONLY: augmenters.real_only(folds, {}, True)} for folds in (setup.within, setup.whole))
     run, runner = provenance.describe("fit", setup), command.runner_for(setup)
     command.announce(run, runner)
 
-    runner.run([real, finals[REAL_ONLY]])
-    both = augmenters.augmented(real, cyclegan, True, {})
-    if flags.given("keep") != REAL_ONLY:  # trained beside the folds, on a core that would stand idle
-        classifier = augmenters.on_both(float(finals[REAL_ONLY].results[0]["facts/C"]), cyclegan, setup.whole[0])
-        finals[AUGMENTED] = Arm(setup.whole, Train(classifier), cyclegan, trial_options=augmenters.TRIAL_OPTIONS)
-    runner.run([both, *finals.values()])
-    gain = both.score().gain_over(real.score())
-    winner = AUGMENTED if gain.points > 0 else REAL_ONLY
-    kept = winner if flags.given("keep") == "best" else flags.given("keep")
+    runner.run([tested[REAL_ONLY], finals[REAL_ONLY]])
+    # The final model trains beside the folds, on a core that would stand idle.
+    for arms in (tested,) if keep == REAL_ONLY else (tested, finals):
+        arms[AUGMENTED] = augmenters.augmented(arms[REAL_ONLY], cyclegan, True, {})
+    runner.run([*tested.values(), *finals.values()])
+    scores = {name: arm.score() for name, arm in tested.items()}
+    gain = scores[AUGMENTED].gain_over(scores[REAL_ONLY])
+    kept = keep if keep != "best" else AUGMENTED if gain.low > 0 else REAL_ONLY
 
-    uars = {REAL_ONLY: real.score().mean, AUGMENTED: both.score().mean}
-    about = plain(run | {"kept": kept, "split": setup.split, "uar": uars, "gain": vars(gain)})
+    uars = {name: score.mean for name, score in scores.items()}
+    by_table = {}
+    if setup.target.origins is not None:
+        by_table = dict(zip(map(str, inputs.paths_of("target")), scores[kept].by_table, strict=True))
+    about = run | {"kept": kept, "split": setup.split, "uar": uars, "uar_by_table": by_table, "gain": vars(gain)}
+    model = recalibrated(predictor_from(setup.whole[0], finals[kept].results[0]), setup.within, tested[kept].results)
     feature_set, rate = (recipe.feature_set, recipe.sample_rate) if recipe else (None, None)
-    names = list(setup.target.feature_names)
-    Predictor(list(setup.emotions), names, feature_set, rate, about, finals[kept].results[0]).save(output)
+    replace(model, about=plain(about), feature_set=feature_set, sample_rate=rate).save(output)
+
     print(f"\nUAR over {setup.split}: {', '.join(f'{name} {uar:.2f}' for name, uar in uars.items())}.")
-    print(f"Gain from synthetic rows, with its 95% interval: {gain}.")
-    print(f"{winner.capitalize()} training won by {abs(gain.points):.2f} points.")
+    for name, uar in by_table.items():
+        print(f"UAR of the {kept} model on {name}: {uar:.2f}.")
+    effect = "Synthetic rows clearly " + ("help" if gain.low > 0 else "hurt")
+    effect = effect if gain.low > 0 or gain.high < 0 else "Synthetic rows bring no clear gain"
+    print(f"{effect}: {gain} points, with the 95% interval.")
+    if (over_chance := scores[kept].gain_over_chance).low < 1e-6:
+        print(f"The model is no better than chance ({scores[kept].chance:.2f}) on these folds: {over_chance} points.")
     print(f"Wrote {output}: the {kept} model, trained on all speakers.")
 
 
 if __name__ == "__main__":
     flags.define_output("The model file, such as model.npz.")
-    DEFINE_enum("keep", "best", ["best", REAL_ONLY, AUGMENTED], "Which model to save.")
+    DEFINE_enum(
+        "keep", "best", ["best", REAL_ONLY, AUGMENTED], "Which model to save. best needs a clear gain to augment."
+    )
     flags.define_recipe()
     flags.define_source_use("0")
     flags.define_folds()

@@ -34,6 +34,7 @@ class Setup:
     split_by: str = "auto"
     self_label: bool = False
     is_demo: bool = False
+    may_pool: bool = False  # as in `Score`; the thesis's commands always take the mean over folds
     notes: list[str] = field(default_factory=list)  # what the user should know about this run
 
     @cached_property
@@ -68,11 +69,15 @@ class Setup:
         return replace(self.preset.gan, lambda_cls=self.lambdas[0]) if self.lambdas else self.preset.gan
 
     def _noted(self, made: list[Fold]) -> list[Fold]:
+        together = self.may_pool and len(made) > 1
         for fold in made:
             name = fold.test.name if fold.name == folds.WHOLE_CORPUS else fold.name
             if len(fold.test) and fold.untested_classes:
                 missing = ", ".join(fold.untested_classes)
-                self.notes.append(f"{name} has no test row of {missing}; its UAR is over the other classes.")
+                outcome = (
+                    "all folds' predictions are scored together" if together else "its UAR is over the other classes"
+                )
+                self.notes.append(f"{name} has no test row of {missing}; {outcome}.")
         if any(fold.removed_from_source for fold in made):
             counts = ", ".join(f"{fold.removed_from_source:,}" for fold in made)
             self.notes.append(f"Source rows left out, per fold, for sharing a test row or a speaker's name: {counts}.")
@@ -122,6 +127,7 @@ def read_setup(thesis_command: bool, wants_test: bool = False) -> Setup:
         split_by=flags.given("folds", "auto"),
         self_label=self_label,
         is_demo=not targets,
+        may_pool=not thesis_command,
         notes=notes,
     )
 

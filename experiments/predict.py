@@ -1,9 +1,10 @@
-"""Labels audio files, folders of audio or a table with a model from `fit`, as CSV.
+"""Labels audio files, folders of audio or a table with a model from `fit`.
 
 python -m experiments.predict --model=model.npz --input=recordings --output=labels.csv
 """
 
 import sys
+from pathlib import Path
 
 from absl.flags import DEFINE_bool, DEFINE_multi_string, DEFINE_string
 
@@ -14,15 +15,22 @@ from ser_gan.errors import InputError
 
 
 def main() -> None:
-    from experiments import inputs
-    from experiments.reporting.formats import csv_text
-    from ser_gan.files import write_text
-    from ser_gan.predictor import Predictor
-    from ser_gan.table_files import TABLE_ENDINGS, check_output, read_table
+    from experiments import inputs, prediction_files
+    from ser_gan.outputs import claimed_output
 
     model, paths, output = flags.required_path("model"), inputs.paths_of("input"), flags.path("output")
-    if output:
-        check_output(output, [model, *paths], flags.given("overwrite"), is_table=False)
+    if output is None:
+        return predict(model, paths, None)
+    prediction_files.check_name(output)
+    with claimed_output(output, [model, *paths], flags.given("overwrite")):
+        predict(model, paths, output)
+
+
+def predict(model: Path, paths: list[Path], output: Path | None) -> None:
+    from experiments import inputs, prediction_files
+    from ser_gan.predictor import Predictor
+    from ser_gan.table_files import TABLE_ENDINGS, read_table
+
     predictor = Predictor.load(model)
     recipe = inputs.declared_recipe(str(model), predictor.feature_set, predictor.sample_rate)
     skipped: list[Skipped] = []
@@ -42,24 +50,21 @@ def main() -> None:
     for clip in skipped:
         print(f"Skipped {clip}", file=sys.stderr)
 
-    probabilities = predictor.probabilities(table, flags.given("adapt_scaling"))
-    rows = (
-        [name, predictor.classes[row.argmax()], *(f"{value:.6f}" for value in row)]
-        for name, row in zip(table.ids.tolist(), probabilities, strict=True)
-    )
-    text = csv_text([["id", "label", *(f"p_{label}" for label in predictor.classes)], *rows])
+    answers = predictor.predict(table, flags.given("adapt_scaling"))
+    frame = prediction_files.as_frame(table.ids, predictor.classes, answers)
     if output:
-        write_text(output, text)
-        print(f"Wrote {output}: {len(table):,} rows.")
+        prediction_files.write(output, frame)
+        unfamiliar = f" {count:,} are marked as unlike the training rows." if (count := frame.unfamiliar.sum()) else ""
+        print(f"Wrote {output}: {len(table):,} rows.{unfamiliar}")
     else:
-        print(text, end="")
+        print(prediction_files.as_text(frame), end="")
     check_few_skipped(table.name, len(skipped), len(table), str(output or "The output"))
 
 
 if __name__ == "__main__":
     DEFINE_string("model", None, "A model file from `fit`.", required=True)
     DEFINE_multi_string("input", None, "Audio files and folders, or one table.", required=True)
-    flags.define_output("The CSV file of labels and probabilities. Default: print them.", required=False)
-    DEFINE_bool("adapt_scaling", False, "Z-score the input by itself. For a large, mixed batch from a new corpus.")
+    flags.define_output("The labels and probabilities: .csv, .tsv or .parquet. Default: print them.", required=False)
+    DEFINE_bool("adapt_scaling", False, "Z-score a mixed batch by itself, as far as it is from a new corpus.")
     flags.define_recipe()
     run_command(main)

@@ -1,20 +1,19 @@
 """The one evaluation routine: train a classifier on a trial's rows, and score it on the test rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ser_gan import metrics
 from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.classifiers import Classifier, TrainingSet
-from ser_gan.folds import Fold
 from ser_gan.randomness import derive_seed
 from ser_gan.scaling import self_scaled
+from ser_gan.scores import Score
 from ser_gan.store import Slot
 from ser_gan.trials import Prepared, Trial
-from ser_gan.workspace import Workspace
+from ser_gan.workspace import Monitor, Workspace
 
 WATCHED_TEST_ROWS = 1024
 
@@ -61,58 +60,21 @@ class Classify:
         result = dict(zip(views, np.split(predicted.astype(np.int8), len(views), axis=1), strict=True))
         for kept in ("facts", "history"):
             result |= prefixed(kept, under(kept, learned))
-        score = Score([trial.fold], [result["by_itself"]])
-        monitor.outcome(self._settings(trial), score.mean, classes, score.confusion)
+        settings = vars(getattr(self.classifier, "settings", self.classifier))
+        log_outcome(monitor, trial, self.name, settings, result["by_itself"])
         return result
 
-    def _settings(self, trial: Trial) -> dict[str, Any]:
-        classifier = vars(getattr(self.classifier, "settings", self.classifier))
-        sampler = getattr(trial.sampler, "settings", None)
-        return {
-            "condition": self.name,
-            "fold": trial.fold.name,
-            "sampler": trial.sampler.title if trial.sampler else "none",
-            **(asdict(sampler) if sampler else {}),
-            **{f"classifier_{name}": value for name, value in classifier.items()},
-        }
 
-
-@dataclass(frozen=True)
-class Score:
-    """One method's predictions on each fold, shaped (repeats, test rows)."""
-
-    folds: Sequence[Fold]
-    predictions: Sequence[np.ndarray]
-
-    def _with_truth(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        truths = (fold.test.class_numbers(fold.train.classes) for fold in self.folds)
-        return list(zip(truths, self.predictions, strict=True))
-
-    @property
-    def uars(self) -> np.ndarray:
-        """Shaped (repeats, folds)."""
-        return np.array([[metrics.uar(truth, repeat) for repeat in fold] for truth, fold in self._with_truth()]).T
-
-    @property
-    def mean(self) -> float:
-        return float(self.uars.mean())
-
-    @property
-    def confusion(self) -> np.ndarray:
-        """Each class's row, averaged over the repeats and over the folds that test it."""
-        classes = len(self.folds[0].train.classes)
-        matrices = [metrics.confusion(truth, fold, classes) for truth, fold in self._with_truth()]
-        return np.ma.masked_invalid(matrices).mean(axis=0).filled(np.nan)
-
-    @property
-    def _right(self) -> np.ndarray:
-        return np.concatenate([(fold == truth).mean(axis=0) for truth, fold in self._with_truth()])
-
-    def gain_over(self, other: "Score") -> metrics.Gain:
-        """Both must have been scored on the same test rows."""
-        truth = np.concatenate([truth for truth, _ in self._with_truth()])
-        folds = np.repeat(np.arange(len(self.folds)), [len(fold.test) for fold in self.folds])
-        groups = [fold.test.groups for fold in self.folds]
-        if any(names.dtype.kind == "i" for names in groups):  # no speakers: a row is one unit, however often tested
-            groups = [fold.test.row_hashes for fold in self.folds]
-        return metrics.paired_gain(self._right - other._right, truth, folds, np.concatenate(groups))
+def log_outcome(
+    monitor: Monitor, trial: Trial, name: str, classifier: Mapping[str, Any], predicted: np.ndarray
+) -> None:
+    """Tells the monitor a classifier's score on the trial's test rows, with its own and its sampler's settings."""
+    sampler, score = getattr(trial.sampler, "settings", None), Score([trial.fold], [predicted])
+    settings = {
+        "condition": name,
+        "fold": trial.fold.name,
+        "sampler": trial.sampler.title if trial.sampler else "none",
+        **(asdict(sampler) if sampler else {}),
+        **{f"classifier_{setting}": value for setting, value in classifier.items()},
+    }
+    monitor.outcome(settings, score.mean, trial.fold.train.classes, score.confusion)

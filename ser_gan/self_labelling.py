@@ -9,7 +9,7 @@ import pandas as pd
 
 from ser_gan import leaks
 from ser_gan.classifiers import Linear, TrainingSet
-from ser_gan.overlap import overlap
+from ser_gan.overlap import recorded_alike
 from ser_gan.randomness import generator_for
 from ser_gan.scaling import class_moments, moments, self_scaled, without_tails
 from ser_gan.tables import Table
@@ -18,14 +18,13 @@ KEPT_SHARE = 0.6  # of the guesses for each class, the surest first
 MOST_ROWS = 20_000  # that are guessed, which bounds the memory
 PRIOR_ROWS = 2  # a speaker's mean is drawn toward the corpus's as if by this many rows
 LEAST_CLASS_SPREAD_LEFT = 0.5
-LARGEST_OWN_GAP = 0.1  # mean Eq. 4.1; LibriSpeech lies 0.67 from CREMA-D
 
 
 def is_own_corpus(target: Table, source: Table) -> bool:
     """Whether most of the source is by the target's speakers. Names alone can match by chance."""
-    if leaks.same_speakers(source, target).mean() <= 0.5:
+    if leaks.same_voices(source, target).mean() <= 0.5:
         return False
-    return bool(overlap(moments(source.features), moments(target.features)).mean() < LARGEST_OWN_GAP)
+    return recorded_alike(moments(source.features), moments(target.features))
 
 
 def _candidates(target: Table, source: Table) -> np.ndarray:
@@ -55,7 +54,8 @@ def _as_the_teacher_sees(target: Table, unlabelled: Table, labels: np.ndarray) -
     parts = [target.features, unlabelled.features]
     one_scale = is_own_corpus(target, unlabelled)  # which stays right where the two differ in their mix of classes
     rows = self_scaled(np.concatenate(parts)) if one_scale else np.concatenate([self_scaled(part) for part in parts])
-    centred = _less_speaker_means(rows, np.concatenate([target.speaker_names, unlabelled.speaker_names]))
+    speakers = leaks.name_keys(np.concatenate([target.speaker_names, unlabelled.speaker_names]))
+    centred = _less_speaker_means(rows, speakers)
     if class_spread(centred) >= LEAST_CLASS_SPREAD_LEFT * class_spread(rows):
         rows = self_scaled(centred)
     return np.split(without_tails(rows), [len(target)])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ser_gan.errors import InputError, some_of
+from ser_gan.names import UtteranceName
 
 THESIS_EMOTIONS = ("angry", "happy", "neutral", "sad")
 
@@ -40,6 +41,7 @@ class Table:
     corpus: str | None = None  # the reader that made the table, such as "iemocap"
     feature_set: str | None = None
     sample_rate: int | None = None
+    other_columns: tuple[str, ...] = ()  # the file's columns that are not features, for messages
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -61,6 +63,12 @@ class Table:
         """A 64-bit hash of each row's features, for finding repeated rows."""
         rows = np.ascontiguousarray(self.features)
         return np.frombuffer(b"".join(hashlib.sha256(row.data).digest()[:8] for row in rows), np.int64)
+
+    @cached_property
+    def utterance_names(self) -> dict[int, UtteranceName]:
+        """Each row's id, by the row's number. Ids that only count the rows, such as 12 or table#12, name nothing."""
+        ids = enumerate(self.ids.astype(str).tolist())
+        return {row: UtteranceName.parse(name) for row, name in ids if not name.rpartition("#")[2].isdigit()}
 
     @property
     def class_sizes(self) -> np.ndarray:

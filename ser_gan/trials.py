@@ -48,7 +48,8 @@ class Trial:
         """A hash of all that a measurement gets to see."""
         train, test = self.fold.train, self.fold.test
         sampling = self.sampler and (self.sampler.rows_key(train), self.rows_per_class, self.scale_apart)
-        return digest(ALGORITHM_VERSION, train.fingerprint, train.groups, test.fingerprint, sampling, self.seed)
+        pooled = [(table.fingerprint, table.origins) for table in self.fold.unscaled or ()]
+        return digest(ALGORITHM_VERSION, train.fingerprint, train.groups, test.fingerprint, pooled, sampling, self.seed)
 
     @cached_property
     def keys(self) -> list[str]:

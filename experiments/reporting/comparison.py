@@ -1,10 +1,11 @@
-"""The sheets, the figures and the closing sentence of `compare`."""
+"""The sheets and the figures of `compare`."""
 
 from collections import Counter
 from typing import Any
 
 from experiments.reporting import plots, uar_tables
 from experiments.reporting.items import Item, Plot, Sheet
+from experiments.reporting.verdict import amount
 from experiments.results import Results, Row
 from ser_gan.metrics import Gain
 
@@ -14,24 +15,6 @@ METHOD = (
     "method, which each fold or draw chooses on its validation speakers ({chosen}), with 95% intervals from a "
     "bootstrap over test speakers. Every augmenter feeds linear, so the gain over linear is what its rows add."
 )
-
-
-def _amount(size: int | None) -> str:
-    return f"{size} labelled rows per class" if size else "all labelled rows"
-
-
-def verdict(over_best: Gain, over_linear: Gain, size: int | None, without_gan: Gain | None = None) -> str:
-    """Both gains must agree: one over the best method alone may come from the classifier, not from the new rows."""
-    gains = (over_best, over_linear)
-    outcome = (
-        "helps" if all(gain.low > 0 for gain in gains) else "hurts" if all(gain.high < 0 for gain in gains) else ""
-    )
-    opening = f"CycleGAN augmentation {outcome}" if outcome else "We cannot tell whether CycleGAN augmentation helps"
-    share = f", where its self-labelled rows alone, with no GAN, give {without_gan}" if without_gan else ""
-    return (
-        f"{opening} with {_amount(size)}: {over_best} UAR points against the best real-only method, and "
-        f"{over_linear} against the same classifier without it{share}."
-    )
 
 
 def _name(row: Row) -> str:
@@ -75,7 +58,7 @@ def _sheet(results: Results, size: int | None, where: str) -> Sheet:
     header = ["Method", "UAR (%)", "Gain over the best", "Gain over linear", "Syn. alone (share of best)"]
     return Sheet(
         f"Comparison {size or 'all'}",
-        f"{where}, with {_amount(size)}{draws}",
+        f"{where}, with {amount(size)}{draws}",
         header,
         cells,
         METHOD.format(chosen=chosen),
@@ -87,7 +70,7 @@ def report(results: Results) -> list[Item]:
     where = f"Within {target}, {facts['split']}" if facts["split"] else f"Training {uar_tables.across(results)}"
     sizes = facts["sizes"]
     gains = {
-        _amount(size): {"linear, real rows alone": _gain(_rows(results, size, condition="linear")[0])}
+        amount(size): {"linear, real rows alone": _gain(_rows(results, size, condition="linear")[0])}
         | {_name(row): _gain(row) for row in _rows(results, size, condition="real+syn")}
         for size in sizes
     }

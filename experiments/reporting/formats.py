@@ -49,10 +49,10 @@ def as_markdown(sheet: Sheet) -> str:
     return f"**{sheet.number}.** {escaped(sheet.title)}\n\n{table}\n\n{escaped(sheet.note)}".rstrip() + "\n"
 
 
-def csv_text(rows: Iterable[Sequence[str]]) -> str:
+def csv_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
     text = io.StringIO()
     escaped = ([cell if re.fullmatch(r"[+-][\d.]+", cell) else escape_cell(cell) for cell in row] for row in rows)
-    csv.writer(text, lineterminator="\n").writerows(escaped)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(escaped)
     return text.getvalue()
 
 

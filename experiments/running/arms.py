@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ser_gan.archives import Arrays
-from ser_gan.evaluation import Score
 from ser_gan.folds import Fold
 from ser_gan.randomness import derive_seed
 from ser_gan.samplers import Sampler
+from ser_gan.scores import Score
 from ser_gan.trials import Measurement, Trial
 
 SamplerFactory = Callable[[Fold], Sampler]
@@ -24,6 +24,7 @@ class Arm:
     tags: dict[str, Any] = field(default_factory=dict)
     seeds: int = 1  # of the sampler
     trial_options: dict[str, Any] = field(default_factory=dict)
+    may_pool: bool = False  # as in `Score`
     results: list[Arrays] = field(default_factory=list)  # for each seed, each fold; the runner fills it
 
     def measurement_on(self, fold: Fold) -> Measurement:
@@ -51,7 +52,8 @@ class Arm:
         """The classifiers of all sampler seeds count as repeats."""
         scaling = self.tags.get("test_scaling", "by_itself")
         by_fold = (self.results[number :: len(self.folds)] for number in range(len(self.folds)))
-        return Score(self.folds, [np.concatenate([result[scaling] for result in seeds]) for seeds in by_fold])
+        predictions = [np.concatenate([result[scaling] for result in seeds]) for seeds in by_fold]
+        return Score(self.folds, predictions, self.may_pool)
 
 
 def find_arm(arms: Sequence[Arm], **labels: Any) -> Arm:

@@ -9,7 +9,8 @@ import numpy as np
 
 from experiments import augmenters, flags
 from experiments.inputs import Setup
-from experiments.reporting.comparison import report, verdict
+from experiments.reporting.comparison import report
+from experiments.reporting.verdict import Outcome, verdict
 from experiments.running.arms import Arm, find_arm
 from experiments.studies.conditions import fold_facts, real_arms
 from experiments.studies.study import Findings, Study, together
@@ -34,18 +35,20 @@ def _sizes() -> list[int | None]:
     return [*sorted({int(size) for size in typed - {"all"}}), *[None] * ("all" in typed)]
 
 
-def _methods(setup: Setup) -> list[str]:
+def _methods(setup: Setup, shift: float) -> list[str]:
     known = list(augmenters.factories(setup))
     typed = {name.strip().lower() for name in flags.given("methods", known)}
     if unknown := typed - set(known):
         raise InputError(f"--methods has no {min(unknown)}. Choose from {', '.join(known)}.")
-    typed |= {"cyclegan", "self_training"}  # the closing sentence needs them
+    typed |= {"cyclegan", "self_training", *["mean_shift"] * bool(shift)}  # the closing sentence needs them
     return [name for name in known if name in typed]
 
 
 def _real_only(setup: Setup, folds: Sequence[Fold], tags: dict[str, Any]) -> list[Arm]:
-    arms = [*real_arms(setup, setup.test is not None), Arm(folds, Classify("svm", Svm(SVM_C_VALUES)))]
-    return [replace(arm, folds=folds, tags=tags) for arm in arms]
+    real, control, _ = real_arms(setup, setup.test is not None)
+    linear = augmenters.real_only(folds, tags)
+    measurements = (real.measurement, control.measurement, linear.measurement, Classify("svm", Svm(SVM_C_VALUES)))
+    return [replace(linear, measurement=measurement) for measurement in measurements]
 
 
 def _best_of(arms: Sequence[Arm], validated: Sequence[Sequence[Arm]], repeats: int) -> Arm:
@@ -117,24 +120,25 @@ def _at_size(setup: Setup, size: int | None, methods: list[str], shift: float) -
 
 
 def measure(setup: Setup) -> Study:
-    sizes, methods = _sizes(), _methods(setup)
     shift = flags.given("domain_shift", 0.0 if setup.test is None or setup.self_label else SHIFT_ACROSS_CORPORA)
+    sizes, methods = _sizes(), _methods(setup, shift)
     found = yield from together([_at_size(setup, size, methods, shift) for size in sizes])
 
-    def gains(sampler: str, moved: float) -> list[Gain]:
-        """Of Real + Syn. at the largest size: over the best, and over linear."""
-        wanted = {"sampler": sampler, "domain_shift": moved, "condition": "real+syn", **augmenters.AS_PREDICTED}
-        tags = find_arm(found[-1].scored, **wanted).tags
-        return [Gain(**tags["gain"]), Gain(**tags["gain_over_linear"])]
-
-    over_best, over_linear = gains("cyclegan", shift)
-    without_gan = gains("self_training", 0.0)[1] if setup.self_label else None
+    largest = [arm for arm in found[-1].scored if arm.tags.items() >= augmenters.AS_PREDICTED.items()]
+    gains = {
+        (arm.tags["sampler"], arm.tags["domain_shift"]): arm for arm in largest if arm.labels["condition"] == "real+syn"
+    }
+    outcomes = {
+        key: Outcome(Gain(**arm.tags["gain"]), Gain(**arm.tags["gain_over_linear"])) for key, arm in gains.items()
+    }
+    without_gan = ("mean_shift", shift) if shift else ("self_training", 0.0) if setup.self_label else None
+    gans_share = without_gan and gains["cyclegan", shift].score().gain_over(gains[without_gan].score())
     facts = {
         "split": setup.split if setup.test is None else None,
         "folds": fold_facts(_folds(setup, None)),
         "sizes": sizes,
         "domain_shift": shift,
         "novelty": found[-1].facts["novelty"],
-        "verdict": verdict(over_best, over_linear, sizes[-1], without_gan),
+        "verdict": verdict(outcomes, sizes[-1], shift, gans_share),
     }
     return Findings([arm for findings in found for arm in findings.scored], facts)

@@ -28,7 +28,7 @@ Study = Generator[list[Arm], None, Findings]
 
 def row(study: str, arm: Arm) -> Row:
     score = arm.score()
-    repeats, facts = score.uars.mean(axis=1), [under("facts", result) for result in arm.results]
+    repeats, facts = score.repeats, [under("facts", result) for result in arm.results]
     return {
         "study": study,
         **arm.labels,

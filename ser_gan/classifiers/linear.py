@@ -14,6 +14,7 @@ from ser_gan.workspace import Monitor
 
 # A feature that barely varies in a few real rows can give new rows z-scores in the thousands, which stall the solver.
 LARGEST_SYNTHETIC_SCORE = 20.0
+ABSENT_CLASS_LOGIT = -1e12
 
 
 def _balance(labels: np.ndarray) -> np.ndarray:
@@ -52,11 +53,17 @@ class Linear:
         rows = data.rows.clip(-LARGEST_SYNTHETIC_SCORE, LARGEST_SYNTHETIC_SCORE)
         rows[: data.real_count] = data.rows[: data.real_count]
         model = regression().set_params(C=c).fit(rows, data.labels, np.concatenate([real, synthetic]))
-        weights = np.column_stack([model.coef_, model.intercept_])
-        if data.classes == 2:  # scikit-learn keeps only the second class's logit
-            weights = np.vstack([np.zeros_like(weights), weights])
+        fitted = np.column_stack([model.coef_, model.intercept_])
+        weights = np.zeros((data.classes, fitted.shape[1]), fitted.dtype)
+        weights[np.setdiff1d(range(data.classes), model.classes_), -1] = ABSENT_CLASS_LOGIT
+        weights[model.classes_[-len(fitted) :]] = fitted  # of two classes, scikit-learn keeps only the second's logit
         return {"weights": weights, "facts/C": np.array(c)}
 
     def probabilities(self, learned: Arrays, rows: np.ndarray) -> np.ndarray:
-        weights = learned["weights"].astype(np.float64)
-        return softmax(rows @ weights[:, :-1].T + weights[:, -1], axis=-1)[None]
+        return softmax(logits(learned["weights"], rows), axis=-1)[None]
+
+
+def logits(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each class's score for scaled rows. The last column of `weights` is the intercept."""
+    weights = weights.astype(np.float64)
+    return rows @ weights[:, :-1].T + weights[:, -1]

@@ -1,6 +1,7 @@
 """The sampler interface. A subclass holds only its algorithm: `_learn` and `_generate`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -13,16 +14,22 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ser_gan.archives import Arrays
+from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.errors import DivergedError, InputError
 from ser_gan.limits import check_class_count
 from ser_gan.randomness import generator_for
 from ser_gan.samplers import saving
+from ser_gan.samplers.feasible import FeasibleRows
 from ser_gan.store import Slot, work_key
 from ser_gan.tables import Table
 from ser_gan.workspace import Workspace
 
 BATCH_ROWS = 4096
+
+
+def column_names(given: Any, rows: np.ndarray) -> tuple[str, ...]:
+    """A data frame's column names as text. The columns of an array have none."""
+    return tuple(map(str, given.columns)) if isinstance(given, pd.DataFrame) else ("",) * rows.shape[1]
 
 
 class Sampler(OneToOneFeatureMixin, BaseEstimator):
@@ -41,8 +48,8 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
     sampling_strategy: Any
     random_state: Any
     _estimator_type = "sampler"
-    # Under metadata routing, the groups that a splitter gets need not be declared here too.
-    __metadata_request__fit = __metadata_request__fit_resample = {"groups": False}  # noqa: RUF012
+    # Under metadata routing, a sampler gets the groups that the splitter gets.
+    __metadata_request__fit = __metadata_request__fit_resample = {"groups": True}  # noqa: RUF012
 
     @property
     def title(self) -> str:
@@ -60,6 +67,10 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
     def _enlarged(self, table: Table) -> Table:
         """The rows that `_learn` gets."""
         return table
+
+    def _real_rows(self, rows: np.ndarray) -> list[np.ndarray]:
+        """The real rows that the synthetic ones are meant to be like, given the training rows."""
+        return [rows]
 
     def self_labelled_count(self, table: Table) -> int:
         """About how many rows `_enlarged` adds."""
@@ -103,23 +114,29 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         self.arrays_ = workspace.get_or_make(self.key(table), learned) if workspace else learned(Workspace(), Slot())
         return self
 
+    def keep_feasible(self, rows: np.ndarray) -> Self:
+        """From now on, sampled rows keep the ranges and the orderings of features that these real rows keep."""
+        self.arrays_ |= prefixed("feasible", vars(FeasibleRows.fit(self._real_rows(rows))))
+        return self
+
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learns from rows (an array or a data frame) and their labels (text or whole numbers).
 
-        `groups` names each row's speaker, which only self-labelling uses.
+        Rows labelled "" have no label, and are not learned from. `groups` names each row's speaker, which only
+        self-labelling uses.
         """
         rows, labels = validate_data(self, X, y, dtype=np.float32)
         check_classification_targets(labels)
         check_consistent_length(rows, groups)
-        speakers = None if groups is None else np.asarray(groups, str)
-        classes, numbers = np.unique(labels, return_inverse=True)
+        known = np.char.strip(labels.astype(str)) != ""
+        classes, numbers = np.unique(labels[known], return_inverse=True)
         check_class_count("y", classes.tolist())
-        self.sampling_strategy_ = self._rows_to_add(labels)
-        names = getattr(self, "feature_names_in_", range(rows.shape[1]))
-        in_class_order = np.char.zfill(numbers.astype(str), 4)
-        self.learn(Table("X", np.arange(len(rows)), rows, tuple(map(str, names)), in_class_order, speakers))
+        self.sampling_strategy_ = self._rows_to_add(labels[known])
+        speakers = None if groups is None else pd.Series(np.ravel(groups), dtype=object).fillna("").to_numpy(str)
+        table = Table("X", np.arange(len(rows)), rows, column_names(X, rows), speakers=speakers).take(known)
+        self.learn(replace(table, labels=np.char.zfill(numbers.astype(str), 4)))  # which sort as the classes do
         self.classes_ = classes
-        return self
+        return self.keep_feasible(table.features)
 
     def _rows_to_add(self, labels: np.ndarray) -> dict[Any, int]:
         if self.sampling_strategy == "double":
@@ -137,13 +154,14 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
             counts = dict.fromkeys(classes, counts)
         if set(counts) - set(classes) or min(counts.values(), default=0) < 0:
             raise InputError(f"counts must give 0 or more rows to classes among {classes}, not {counts}.")
+        feasible = FeasibleRows(**bounds).nearest if (bounds := under("feasible", self.arrays_)) else np.asarray
         for number, label in enumerate(classes):
             count = counts.get(label, 0)
             sizes = [min(BATCH_ROWS, count - start) for start in range(0, count, BATCH_ROWS)]
             for rows in self._generate(number, sizes, generator_for(self.seed_, "sample", number)):
                 if not np.isfinite(rows).all():
                     raise DivergedError(f"{self.title} diverged: its rows are not finite. Lower the learning rate.")
-                yield rows.astype(np.float32, copy=False), self.classes_[np.full(len(rows), number)]
+                yield feasible(rows.astype(np.float32, copy=False)), self.classes_[np.full(len(rows), number)]
 
     def fit_resample(self, X: Any, y: Any, groups: Any = None) -> tuple[Any, Any]:
         """The given rows, unchanged, followed by synthetic ones. Data frames and series stay what they are."""

@@ -1,17 +1,15 @@
 """The base of samplers that turn unlabelled rows into labelled ones."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.utils import check_array
 
 from ser_gan import leaks, self_labelling
 from ser_gan.errors import InputError
 from ser_gan.randomness import Shuffled, generator_for
-from ser_gan.samplers.base import Sampler
+from ser_gan.samplers.base import Sampler, column_names
 from ser_gan.scaling import Scaler, moments
 from ser_gan.store import ALGORITHM_VERSION
 from ser_gan.tables import Table
@@ -50,14 +48,13 @@ class SourcedSampler(Sampler):
             raise InputError(f"{type(self).__name__} needs source=, the unlabelled rows.")
         if not isinstance(source, Table):
             rows = check_array(source, dtype=np.float32, input_name="source")
-            named = isinstance(source, pd.DataFrame)
-            names = tuple(map(str, source.columns)) if named else _positions(rows.shape[1])
-            source = Table("source", np.arange(len(rows)), rows, names)
+            source = Table("source", np.arange(len(rows)), rows, column_names(source, rows))
         width = len(table.feature_names)
         if len(source.feature_names) != width:
             raise InputError(f"{source.name} has {len(source.feature_names)} features, but {table.name} has {width}.")
-        if _positions(width) in (source.feature_names, table.feature_names):
-            return replace(source, feature_names=table.feature_names)
+        mine, theirs, positions = source.feature_names, table.feature_names, tuple(map(str, range(width)))
+        if not any(mine) or not any(theirs) or (positions in (mine, theirs) and set(mine) != set(theirs)):
+            return source  # one side has no names, or only pandas' numbers against names
         return source.matched_to(table)
 
     def learn(self, table: Table, workspace: Workspace | None = None) -> Self:
@@ -69,6 +66,9 @@ class SourcedSampler(Sampler):
     def _enlarged(self, table: Table) -> Table:
         return self_labelling.with_self_labels(table, self.source_) if self.self_label else table
 
+    def _real_rows(self, rows: np.ndarray) -> list[np.ndarray]:
+        return [rows, self.source_.features] if self.domain_shift or self.self_label else [rows]
+
     def self_labelled_count(self, table: Table) -> int:
         return self_labelling.expected_count(table, self.source_for(table)) if self.self_label else 0
 
@@ -76,7 +76,7 @@ class SourcedSampler(Sampler):
         source = self.source_for(table)
         if not self.self_label:
             return source.fingerprint
-        voices = source.speakers, table.speakers, table.groups, leaks.same_speakers(source, table)
+        voices = source.speakers, table.speakers, table.groups, leaks.same_voices(source, table)
         return source.fingerprint, voices, ALGORITHM_VERSION  # the teacher is a classifier
 
     def rows_key(self, table: Table) -> Any:
@@ -101,7 +101,3 @@ class SourcedSampler(Sampler):
         for start, size in zip(np.cumsum([0, *sizes]), sizes, strict=False):
             rows = scaler.unscale(transfer(source_scaler.scale(self.source_.features[order.span(start, size)])))
             yield rows + random.choice(self.arrays_["offsets"], size) if self.domain_shift else rows
-
-
-def _positions(width: int) -> tuple[str, ...]:
-    return tuple(map(str, range(width)))

@@ -1,5 +1,6 @@
 """The logic of single studies, without the command line."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 from experiments import claims
 from experiments.inputs import Setup
-from experiments.reporting.comparison import verdict
+from experiments.reporting.verdict import Outcome, verdict
 from experiments.running.arms import Arm
 from experiments.studies import baselines, comparison
 from experiments.studies.convergence import ContinuedSampler
@@ -65,14 +66,35 @@ def test_the_best_real_only_method_is_chosen_on_validation_speakers_alone():
     assert comparison._best_of(on_test, on_validation, 2).score().uars.tolist() == [[0, 0, 100, 100, 100]] * 2
 
 
+def gain(points):
+    return Gain(points, points - 1, points + 1)
+
+
 @pytest.mark.parametrize(
     ("over_best", "over_linear", "words"),
     [(2, 2, "augmentation helps with"), (-2, -2, "hurts"), (0, 2, "cannot"), (4, 0, "cannot"), (-4, 0, "cannot")],
 )
 def test_the_closing_sentence_never_credits_the_rows_with_the_classifiers_gain(over_best, over_linear, words):
-    sentence = verdict(*(Gain(gain, gain - 1, gain + 1) for gain in (over_best, over_linear)), None)
+    sentence = verdict({("cyclegan", 0): Outcome(gain(over_best), gain(over_linear))}, None, 0, None)
     assert words in sentence
     assert sentence.startswith("We cannot") == (words == "cannot")
+
+
+@pytest.mark.parametrize(
+    ("gains", "gans_share", "words"),
+    [
+        ({("cyclegan", 0): 0, ("cyclegan", 1): 19}, -3, "^The domain shift helps .* rows give \\+0.00"),
+        ({("cyclegan", 0): 0, ("cyclegan", 1): 19}, 3, "^The domain shift helps .* GAN adds \\+3.00"),
+        ({("cyclegan", 0): 5, ("cyclegan", 1): 6}, 3, "^CycleGAN augmentation .with the domain shift. helps"),
+        ({("cyclegan", 0): 3, ("self_training", 0): 3}, 0, "^Self-labelling helps"),
+        ({("cyclegan", 0): 6, ("self_training", 0): 3}, 3, "^CycleGAN augmentation .with self-labelling. helps"),
+        ({("cyclegan", 0): 0, ("mixup", 0): 4, ("noise", 0): 0}, None, "^We cannot tell .*: mixup.$"),
+    ],
+)
+def test_the_closing_sentence_names_what_gained(gains, gans_share, words):
+    outcomes = {method: Outcome(gain(points), gain(points)) for method, points in gains.items()}
+    shift = max(moved for _, moved in gains)
+    assert re.search(words, verdict(outcomes, None, shift, None if gans_share is None else gain(gans_share)))
 
 
 def test_the_poster_leaves_out_excited_and_the_thesis_keeps_it():

@@ -9,9 +9,10 @@ from sklearn.svm import SVC
 from ser_gan import demo, folds
 from ser_gan.classifiers import Linear, NeuralNet, Svm, TrainingSet
 from ser_gan.descriptions import Compressed, Describe, Novelty
-from ser_gan.evaluation import Classify, Score
+from ser_gan.evaluation import Classify
 from ser_gan.prior import nearest_component
 from ser_gan.samplers import AutoEncoderSampler, CycleGANSampler, NoiseSampler
+from ser_gan.scores import Score
 from ser_gan.trials import Prepared, Trial
 from ser_gan.workspace import Workspace
 from tests import made_up
@@ -155,3 +156,23 @@ def test_testing_the_same_rows_again_does_not_narrow_an_interval(speakers):
     first, second = np.random.default_rng(0).integers(4, size=(2, 1, 120))
     once, thrice = (Score([fold] * n, [first] * n).gain_over(Score([fold] * n, [second] * n)) for n in (1, 3))
     assert vars(thrice) == pytest.approx(vars(once))
+
+
+def test_folds_that_test_different_classes_can_be_scored_together():
+    """Eight speakers are angry and happy, and two are neutral and sad. The method always says angry."""
+    made = split(TARGET.take(np.isin(TARGET.labels, ["angry", "happy"]) == (TARGET.speakers < "s08")))
+    angry, right = ([guess(fold)[None] for fold in made] for guess in (lambda fold: 0 * classes(fold), classes))
+    assert Score(made, angry).mean == 40  # three folds at 50, and two at 25
+    assert Score(made, angry, may_pool=True).mean == 25
+    assert Score(made, right, may_pool=True).gain_over(Score(made, angry, may_pool=True)).points == pytest.approx(75)
+    assert Score(made, angry, may_pool=True).gain_over_chance.points == pytest.approx(0)
+
+
+def classes(fold):
+    return fold.test.class_numbers(fold.train.classes)
+
+
+def test_folds_that_test_every_class_are_averaged():
+    made = split(TARGET.take((TARGET.speakers < "s09") | (np.arange(120) >= 116)))
+    guesses = [(classes(fold) + (fold.name == "fold5"))[None] % 4 for fold in made]
+    assert Score(made, guesses, may_pool=True).mean == 80

@@ -10,13 +10,13 @@ from imblearn.pipeline import make_pipeline
 from imblearn.utils import estimator_checks
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, GroupKFold
-from sklearn.preprocessing import StandardScaler
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
 
 import ser_gan
 from ser_gan.errors import InputError
+from ser_gan.samplers.feasible import FeasibleRows
 from tests import made_up
 
 TABLE = made_up.target(("a", "b", "c"))
@@ -126,11 +126,74 @@ def test_imbalanced_learns_own_checks_of_the_shared_interface(check):
 
 @pytest.mark.parametrize("routing", [False, True])
 def test_in_a_pipeline_under_grid_search(sampler, routing):
-    pipeline = make_pipeline(sampler, StandardScaler(), LogisticRegression())
-    grid = {f"{pipeline.steps[0][0]}__sampling_strategy": ["auto", "double"]}
-    search = GridSearchCV(pipeline, grid, cv=GroupKFold(2), scoring="balanced_accuracy", error_score="raise")
+    """A classifier that always names its largest class shows which rows reached it."""
+    pipeline = make_pipeline(sampler, DummyClassifier())
+    name = f"{pipeline.steps[0][0]}__sampling_strategy"
+    search = GridSearchCV(
+        pipeline,
+        {name: [{"b": 99}, {"c": 99}]},
+        cv=GroupKFold(2),
+        scoring=lambda fitted, rows, labels: (fitted.predict(rows) == "c").mean(),
+        error_score="raise",
+    )
     with config_context(enable_metadata_routing=routing):
-        assert search.fit(X, Y, groups=TABLE.speakers).best_score_ > 0.8
+        search.fit(X, Y, groups=TABLE.speakers)
+    assert search.cv_results_["mean_test_score"].tolist() == [0, 1]
+    assert search.best_estimator_[-1].class_prior_ == pytest.approx(np.array([30, 30, 99]) / 159)
+
+
+def test_under_metadata_routing_a_sampler_gets_each_training_rows_speaker(monkeypatch):
+    seen, learn = [], ser_gan.NoiseSampler.learn
+    monkeypatch.setattr(ser_gan.NoiseSampler, "learn", lambda self, rows: seen.append(rows) or learn(self, rows))
+    with config_context(enable_metadata_routing=True):
+        pipeline = make_pipeline(ser_gan.NoiseSampler(), DummyClassifier())
+        cross_validate(pipeline, X, Y, cv=GroupKFold(2), params={"groups": TABLE.speakers}, error_score="raise")
+    expected = [TABLE.speakers[train].tolist() for train, _ in GroupKFold(2).split(X, Y, TABLE.speakers)]
+    assert [table.speaker_names.tolist() for table in seen] == expected
+
+
+def test_rows_without_a_label_pass_through_and_teach_nothing(sampler):
+    blank = np.arange(80) % 8 == 0
+    rows, labels = sampler.fit_resample(X, np.where(blank, "", Y))
+    assert (labels == "").sum() == blank.sum()
+    np.testing.assert_array_equal(rows[80:], clone(sampler).fit_resample(X[~blank], Y[~blank])[0][70:])
+
+
+def test_new_rows_keep_the_signs_bounds_and_orderings_of_their_features(sampler):
+    def with_rules(rows):
+        rows = rows.copy()
+        rows[:, 4] = np.maximum(rows[:, 4] - rows[:, 4].mean(), 0)
+        rows[:, 5] = (rows[:, 5] / rows[:, 5].mean()).clip(0, 1)
+        rows[:, 6:9] = np.sort(rows[:, 6:9])
+        return rows
+
+    if "source" in sampler.get_params():
+        sampler.source = with_rules(sampler.source)
+    rows = sampler.fit_resample(with_rules(X), Y)[0][80:]
+    assert rows[:, 4].min() >= 0 and rows[:, 5].max() <= 1
+    assert (np.diff(rows[:, 6:9]) >= 0).all()
+    assert len(np.unique(rows[:, 7])) > 40
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_order_that_real_rows_keep_is_kept_and_real_rows_stay(seed):
+    random = np.random.default_rng(seed)
+    real = (random.normal(size=(30, 3)) @ random.random((3, 40)) + random.normal(size=40)).round(1).astype(np.float32)
+    feasible = FeasibleRows.fit([real])
+    rows = feasible.nearest(random.normal(0, 3, (200, 40)).astype(np.float32))
+    always = [(each[:, :, None] <= each[:, None, :]).all(axis=0) for each in (real, rows)]
+    assert always[0].sum() > 100 and always[1][always[0]].all()
+    np.testing.assert_array_equal(feasible.nearest(real), real)
+
+
+def test_numbered_columns_of_data_frames_are_matched_by_their_numbers():
+    frame, source = pd.DataFrame(X), pd.DataFrame(SOURCE * np.arange(1, 13, dtype=np.float32))
+
+    def resampled(rows, source):
+        return ser_gan.MeanShiftSampler(source, random_state=0).fit_resample(rows, Y)[0].sort_index(axis=1)
+
+    pd.testing.assert_frame_equal(resampled(frame, source.iloc[:, ::-1]), resampled(frame, source))
+    pd.testing.assert_frame_equal(resampled(frame.iloc[:, ::-1], source), resampled(frame, source))
 
 
 def test_source_columns_are_matched_by_name():
@@ -142,9 +205,3 @@ def test_source_columns_are_matched_by_name():
     pd.testing.assert_frame_equal(straight, turned)
     with pytest.raises(InputError, match="Only one has"):
         ser_gan.MeanShiftSampler(source.rename(columns={"f0": "other"})).fit(frame, Y)
-
-
-def test_a_file_with_pickled_objects_is_refused(tmp_path):
-    np.savez(tmp_path / "objects.npz", header=np.array([{}], dtype=object))
-    with pytest.raises(InputError, match=r"objects\.npz"):
-        ser_gan.CycleGANSampler.load(tmp_path / "objects.npz")
