@@ -1,96 +1,150 @@
 """Any audio file, or a span of it, as the mono 16-bit samples that openSMILE takes."""
 
-import os
-import re
+import math
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, suppress
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import soundfile
 import soxr
+
+from data_prep.decoding import Decoder
+from data_prep.timeline import Block
+from data_prep.utterances import Flaws, UnusableAudio
 
 MAX_CLIP_SECONDS = 600
 MAX_CLIP_SAMPLES = 250_000_000  # over all channels; 10 minutes of 192 kHz stereo fit
+TOO_LONG = "too long"
 
 _FULL_SCALE = 32_768
 _MAX_FLOAT_PEAK = 16.0  # beyond this a float file holds integer values, and clipping would leave only noise
 _DEAD_CHANNEL = 0.01  # of the loudest channel's amplitude: -40 dB
+_INVERTED = -0.5  # a correlation between two channels
 _SILENCE = 2  # steps of 16 bits between the lowest and the highest sample, which allows for dither
-_UNKNOWN_SIZE = 0x7FFF0000  # recorders that write to a pipe declare this many bytes or more
-_LFS_POINTER = b"version https://"
 
 
-class UnusableAudio(Exception):
-    """A clip gives no features. The message is the reason."""
+class Clip(NamedTuple):
+    samples: np.ndarray
+    flaws: Flaws
 
 
-def duration(file: Path) -> float:
-    with _opened(file) as sound:
-        return sound.frames / sound.samplerate
+class ClipReader:
+    """Reads clips. It keeps its place, so a file's spans, asked for in order of their starts, are decoded once."""
+
+    def __init__(self) -> None:
+        self._recording: _Recording | None = None
+
+    def read(
+        self,
+        file: str | Path,
+        start: float | None,
+        end: float | None,
+        sample_rate: int,
+        max_seconds: float = MAX_CLIP_SECONDS,
+    ) -> Clip:
+        """Returns the span from `start` to `end`, in seconds. An end past the file's is clamped."""
+        start, end = start or 0, math.inf if end is None else end
+        if not (self._recording and self._recording.file == file and self._recording.start <= start):
+            self.close()
+            self._recording = _Recording(file)
+        parts, seconds, size, gaps = [], 0.0, 0, 0
+        for block in self._recording.span(start, end):
+            part = slice(block.index_at(start), block.index_at(end))
+            length = part.stop - part.start
+            gaps += block.frame is None and (length > 0 or (not block.length and start < block.end <= end))
+            if length > 0:
+                parts.append((block, part))
+                seconds, size = seconds + length / block.rate, size + length * block.channels
+                if round(seconds, 6) > max_seconds or size > MAX_CLIP_SAMPLES:
+                    raise UnusableAudio(
+                        f"{TOO_LONG} (over {max_seconds} s or {MAX_CLIP_SAMPLES:,} samples): "
+                        "cut it with --segment_seconds"
+                    )
+        if not parts:
+            if start >= (reached := self._recording.reached) > 0:
+                raise UnusableAudio(f"starts after the end of the audio ({reached:.2f} s)")
+            raise UnusableAudio("empty (no samples)")
+        steps = np.round(_mono(parts, sample_rate) * _FULL_SCALE)
+        samples = np.clip(steps, -_FULL_SCALE, _FULL_SCALE - 1)
+        clipped = int(np.count_nonzero(samples != steps))
+        return Clip(samples.astype(np.int16), Flaws(clipped, gaps, self._recording.decoder.other_tracks))
+
+    def close(self) -> None:
+        if self._recording:
+            self._recording.decoder.close()
+        self._recording = None
 
 
-def read_clip(file: Path, start: float | None, end: float | None, sample_rate: int) -> np.ndarray:
-    """Decodes only the span from `start` to `end`, in seconds. An end past the file's is clamped."""
-    with _opened(file) as sound:
-        rate = sound.samplerate
-        first = round((start or 0) * rate)
-        last = sound.frames if end is None else min(round(end * rate), sound.frames)
-        if first >= sound.frames > 0:
-            raise UnusableAudio(f"starts after the end of the audio ({sound.frames / rate:.2f} s)")
-        if last - first > MAX_CLIP_SECONDS * rate or (last - first) * sound.channels > MAX_CLIP_SAMPLES:
-            raise UnusableAudio(
-                f"too long ({(last - first) / rate:,.0f} s; the limits are {MAX_CLIP_SECONDS} s and "
-                f"{MAX_CLIP_SAMPLES:,} samples): cut it with --segment_seconds"
-            )
-        # An MP3 frame borrows bits from earlier ones, so decoding starts a little early.
-        lead = min(first, rate // 2) if sound.format == "MP3" else 0
-        if first > lead:
-            sound.seek(first - lead)
-        channels = sound.read(max(0, last - first) + lead, dtype="float32", always_2d=True)[lead:]
-    if not len(channels):
-        raise UnusableAudio("empty (no samples)")
-    if not max(channels.max(), -channels.min()) <= _MAX_FLOAT_PEAK:
-        raise UnusableAudio("has samples that are NaN or far beyond full scale")
-    mono = _mix_down(channels)
-    if np.ptp(mono) * _FULL_SCALE <= _SILENCE:
+def duration(file: str | Path) -> float:
+    """Returns the seconds of sound that a file yields, whatever its header says. Reading a clip tells any failure."""
+    end = 0.0
+    with suppress(UnusableAudio), closing(Decoder(file)) as decoder:
+        for block in decoder.blocks(math.inf):
+            end = block.end
+    return end
+
+
+class _Recording:
+    """An open file, with the blocks that were decoded since the start of the latest span, as the next may overlap."""
+
+    def __init__(self, file: str | Path) -> None:
+        self.file, self.decoder = file, Decoder(file)
+        self.start = self.reached = 0.0
+        self._kept: deque[Block] = deque()
+        self._coming = self.decoder.blocks(0)
+        self._failure: str | None = None
+
+    def span(self, start: float, end: float) -> Iterator[Block]:
+        self.start = start
+        if self.decoder.can_seek:
+            self._kept, self._coming, self.reached = deque(), self.decoder.blocks(start), 0
+        while self._kept and self._kept[0].end < start:
+            self._kept.popleft()
+        yield from self._kept
+        try:
+            while self.reached <= end and (block := next(self._coming, None)):
+                self.reached = block.end
+                if self.reached >= start:
+                    self._kept.append(block)
+                    yield block
+        except UnusableAudio as problem:
+            self._failure = str(problem)
+        if self._failure and self.reached <= end:
+            raise UnusableAudio(self._failure)
+
+
+def _mono(parts: list[tuple[Block, slice]], sample_rate: int) -> np.ndarray:
+    """Mixes and resamples each stretch that has one rate and one number of channels, and joins them."""
+    stretches = []
+    for (rate, _), stretch in groupby(parts, lambda each: (each[0].rate, each[0].channels)):
+        channels = np.concatenate([block.samples(part) for block, part in stretch])
+        if not max(channels.max(), -channels.min()) <= _MAX_FLOAT_PEAK:
+            raise UnusableAudio("has samples that are NaN or far beyond full scale")
+        stretches.append((_mix_down(channels), rate))
+    if max(np.ptp(mono) for mono, _ in stretches) * _FULL_SCALE <= _SILENCE:
         raise UnusableAudio("silent")
-    if rate != sample_rate:
-        mono = soxr.resample(mono, rate, sample_rate)
-    return np.clip(np.round(mono * _FULL_SCALE), -_FULL_SCALE, _FULL_SCALE - 1).astype(np.int16)
+    return np.concatenate(
+        [mono if rate == sample_rate else soxr.resample(mono, rate, sample_rate) for mono, rate in stretches]
+    )
 
 
 def _mix_down(channels: np.ndarray) -> np.ndarray:
-    """The mean of the channels that carry sound, so that an unused one does not halve the level."""
+    """Returns the mean of the channels that carry sound, with inverted ones turned back, so the level is kept."""
     if channels.shape[1] == 1:
         return channels[:, 0]
     levels = channels.std(axis=0)
-    return channels[:, levels >= _DEAD_CHANNEL * levels.max()].mean(axis=1)
-
-
-@contextmanager
-def _opened(file: Path) -> Iterator[soundfile.SoundFile]:
-    try:
-        with file.open("rb") as stream:
-            head = stream.read(len(_LFS_POINTER))
-        if not head:
-            raise UnusableAudio("empty (0 bytes)")
-        if head == _LFS_POINTER:
-            raise UnusableAudio("a Git LFS stub, not audio: run `git lfs pull`")
-        with soundfile.SoundFile(os.fsencode(file) if os.name == "posix" else file) as sound:
-            _check_whole(sound)
-            yield sound
-    except OSError as error:
-        raise UnusableAudio(f"unreadable ({error.strerror})") from error
-    except UnicodeEncodeError as error:
-        raise UnusableAudio("its name does not fit this system's locale: set PYTHONUTF8=1") from error
-    except soundfile.LibsndfileError as error:
-        raise UnusableAudio(f"unreadable ({error.error_string.rstrip('.')})") from error
-
-
-def _check_whole(sound: soundfile.SoundFile) -> None:
-    """libsndfile reads a cut-off WAV file without complaint, and says so only in its log."""
-    if sizes := re.search(r"^data : (\d+) \(should be (\d+)\)", sound.extra_info, re.MULTILINE):
-        declared, present = map(int, sizes.groups())
-        if declared < _UNKNOWN_SIZE and present < 0.99 * declared:
-            raise UnusableAudio(f"truncated ({present:,} of {declared:,} bytes)")
+    is_live = levels >= _DEAD_CHANNEL * levels.max()
+    live, levels = channels[:, is_live], levels[is_live]
+    if levels.all():
+        scores = live - live.mean(axis=0)
+        scores /= levels
+        correlations = scores.T @ scores / len(scores)
+        signs = np.ones(len(levels), np.float32)
+        for channel in range(1, len(levels)):
+            with_earlier = correlations[channel, :channel] * signs[:channel]
+            signs[channel] = -1 if max(with_earlier, key=abs) < _INVERTED else 1
+        live *= signs
+    return live.mean(axis=1)

@@ -11,7 +11,7 @@ from data_prep import corpora
 from data_prep.console import run_command
 from data_prep.recipe import FEATURE_SETS, Recipe
 from data_prep.utterances import Listing, Published, check_few_skipped
-from ser_gan.errors import InputError, some_of
+from ser_gan.errors import InputError
 
 CORPUS = flags.DEFINE_enum("corpus", None, corpora.NAMES, "The reader.", required=True, case_sensitive=False)
 INPUT = flags.DEFINE_string("input", None, "The corpus's folder, or the manifest.", required=True)
@@ -34,15 +34,20 @@ flags.register_validator(
 
 def main() -> None:
     from data_prep.extraction import extract_to_file
-    from data_prep.summary import count_lines
+    from data_prep.segments import cut_into_segments
+    from data_prep.summary import count_lines, flaw_lines, left_out_lines
     from ser_gan.table_files import check_output
 
     source, output = Path(INPUT.value).expanduser(), Path(OUTPUT.value).expanduser()
     recipe = Recipe(FEATURE_SET.value, SAMPLE_RATE.value)
     check_output(output, [source], OVERWRITE.value)
     listing = _list_clips(source)
-    for reason, names in listing.left_out.items():
-        print(f"Left out {len(names):,} ({reason}): {some_of(names)}")
+    listing.check_not_read(output)
+    for line in left_out_lines(listing):
+        print(line)
+    if SEGMENT_SECONDS.value:
+        listing.utterances = list(cut_into_segments(listing.utterances, SEGMENT_SECONDS.value))
+        listing.published = Published()
 
     result = extract_to_file(listing.utterances, recipe, CORPUS.value, output, WORKERS.value)
 
@@ -51,7 +56,7 @@ def main() -> None:
         print(f"Skipped {clip}")
     for ids in result.identical:
         print(f"Identical audio, all kept: {', '.join(ids)}")
-    print(*count_lines(result.kept, listing.published), sep="\n")
+    print(*flaw_lines(result.flaws), *count_lines(result.kept, listing.published), sep="\n")
     print(
         f"Wrote {output}: {len(result.kept):,} rows of {recipe.feature_set} at {recipe.sample_rate:,} Hz. "
         f"Skipped {len(skipped):,}."
@@ -61,15 +66,10 @@ def main() -> None:
 
 def _list_clips(source: Path) -> Listing:
     from data_prep.corpora import folder
-    from data_prep.segments import cut_into_segments
 
     if LABEL_BY_SUBFOLDER.value and CORPUS.value != "folder":
         raise InputError("--label_by_subfolder goes only with --corpus=folder.")
-    listing = folder.read_labelled(source) if LABEL_BY_SUBFOLDER.value else corpora.read(CORPUS.value, source)
-    if SEGMENT_SECONDS.value:
-        listing.utterances = list(cut_into_segments(listing.utterances, SEGMENT_SECONDS.value))
-        listing.published = Published()
-    return listing
+    return folder.read_labelled(source) if LABEL_BY_SUBFOLDER.value else corpora.read(CORPUS.value, source)
 
 
 if __name__ == "__main__":

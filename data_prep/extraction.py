@@ -2,7 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,11 +12,11 @@ from filelock import FileLock, Timeout
 
 from data_prep.console import Progress
 from data_prep.features import Extractor, open_extractor
-from data_prep.finding import audio_files, printable
+from data_prep.finding import list_audio
 from data_prep.journal import Journal, key_of
 from data_prep.measurement import Measurement
 from data_prep.recipe import Recipe
-from data_prep.utterances import Skipped, Utterance
+from data_prep.utterances import Flaws, Skipped, Utterance
 from data_prep.workers import measure_all
 from ser_gan.errors import InputError, some_of
 from ser_gan.files import check_room
@@ -30,30 +30,42 @@ _ROWS_PER_BATCH = 512
 
 @dataclass(frozen=True)
 class Extraction:
+    """What became of the utterances."""
+
     kept: list[Utterance]
     skipped: list[Skipped]
     identical: list[list[str]]  # groups of ids with the same audio
+    flaws: dict[str, Flaws]  # by id, for the kept clips that have any
 
 
 def table_from_audio(
-    paths: Sequence[Path], feature_set: str, sample_rate: int, workers: int | None = None
+    paths: Sequence[str | Path], feature_set: str, sample_rate: int, workers: int | None = None
 ) -> tuple[Table, list[Skipped]]:
-    """The features of audio files and of all audio below folders, with each file's path as its id."""
-    files = dict.fromkeys(file for path in paths for file in audio_files(path))
-    utterances = [Utterance(printable(str(file)), file) for file in files]
-    name = some_of(paths)
+    """Returns the features of audio files and of all audio below folders, with each file's path as its id."""
+    table, result = extract_to_table(
+        list_audio(paths).utterances, Recipe(feature_set, sample_rate), some_of(paths), workers
+    )
+    return table, result.skipped
+
+
+def extract_to_table(
+    utterances: Sequence[Utterance], recipe: Recipe, name: str, workers: int | None = None
+) -> tuple[Table, Extraction]:
+    """Measures the utterances in memory. `name` is the table's, for messages."""
     rows: dict[int, Measurement] = {}
-    with open_extractor(Recipe(feature_set, sample_rate)) as extractor:
+    with open_extractor(recipe) as extractor:
         skipped = _measure(extractor, utterances, range(len(utterances)), workers, rows.__setitem__)
-        _check_any_kept(name, bool(rows), skipped)
-        table = _described(Path(name), extractor, [utterances[at] for at in rows])
-    return replace(table, features=np.stack([row.features for row in rows.values()])), skipped
+        kept = sorted(rows)
+        result = _outcome(name, ((utterances[at], rows[at]) for at in kept), skipped)
+        table = _described(Path(name), extractor, result.kept)
+    return replace(table, features=np.stack([rows[at].features for at in kept])), result
 
 
 def extract_to_file(
-    utterances: Sequence[Utterance], recipe: Recipe, corpus: str, output: Path, workers: int | None = None
+    utterances: Sequence[Utterance], recipe: Recipe, corpus: str, output: str | Path, workers: int | None = None
 ) -> Extraction:
     """Writes the table, reusing whatever an interrupted call with the same output had measured."""
+    output = Path(output)
     with _work_folder(output) as folder, open_extractor(recipe, folder) as extractor:
         width = len(extractor.feature_names())
         check_limits(output, len(utterances), width)
@@ -67,17 +79,13 @@ def extract_to_file(
                 extractor, utterances, to_do, workers, lambda at, row: journal.__setitem__(keys[at], row)
             )
             kept = [at for at, key in enumerate(keys) if key in journal]
-            _check_any_kept(str(output), bool(kept), skipped)
-            table = replace(_described(output, extractor, [utterances[at] for at in kept]), corpus=corpus)
-            ids_by_audio = defaultdict(list)
-            for at in kept:
-                ids_by_audio[journal[keys[at]].audio_digest].append(utterances[at].id)
+            result = _outcome(str(output), ((utterances[at], journal[keys[at]]) for at in kept), skipped)
+            table = replace(_described(output, extractor, result.kept), corpus=corpus)
             # Written inside the work folder, so that a kill leaves nothing that the next run will not remove.
             finished = folder / f"table{output.suffix}"
             write_table(finished, _batches(table, [keys[at] for at in kept], journal))
         finished.replace(output)
-    identical = [ids for ids in ids_by_audio.values() if len(ids) > 1]
-    return Extraction([utterances[at] for at in kept], skipped, identical)
+    return result
 
 
 def _measure(
@@ -87,7 +95,10 @@ def _measure(
     workers: int | None,
     keep: Callable[[int, Measurement], None],
 ) -> list[Skipped]:
-    skipped = []
+    # In this order a reader passes through each file once, however its spans are listed.
+    file_numbers = {file: number for number, file in enumerate(dict.fromkeys(each.file for each in utterances))}
+    to_do = sorted(to_do, key=lambda at: (file_numbers[utterances[at].file], utterances[at].start or 0))
+    skipped = {}
     with (
         Progress("Extracting", len(utterances), "clips") as progress,
         closing(measure_all(extractor, [utterances[at] for at in to_do], workers)) as outcomes,
@@ -97,16 +108,23 @@ def _measure(
             progress.skip(reused)
         for at, outcome in zip(to_do, outcomes, strict=True):
             if isinstance(outcome, Skipped):
-                skipped.append(outcome)
+                skipped[at] = outcome
             else:
                 keep(at, outcome)
             progress.advance()
-    return skipped
+    return [skipped[at] for at in sorted(skipped)]
 
 
-def _check_any_kept(name: str, any_kept: bool, skipped: list[Skipped]) -> None:
-    if not any_kept:
+def _outcome(name: str, measured: Iterable[tuple[Utterance, Measurement]], skipped: list[Skipped]) -> Extraction:
+    kept, flaws, ids_by_audio = [], {}, defaultdict(list)
+    for utterance, measurement in measured:
+        kept.append(utterance)
+        ids_by_audio[measurement.audio_digest].append(utterance.id)
+        if any(measurement.flaws):
+            flaws[utterance.id] = measurement.flaws
+    if not kept:
         raise InputError(f"{name}: no clip gave features. {some_of(skipped)}.")
+    return Extraction(kept, skipped, [ids for ids in ids_by_audio.values() if len(ids) > 1], flaws)
 
 
 def _described(path: Path, extractor: Extractor, utterances: Sequence[Utterance]) -> Table:

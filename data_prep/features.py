@@ -11,8 +11,8 @@ import numpy as np
 import opensmile
 from opensmile.core.lib import OpenSMILE, OpenSmileException
 
-from data_prep.audio import UnusableAudio
 from data_prep.recipe import Recipe
+from data_prep.utterances import UnusableAudio
 
 _OUR_CONFIG = Path(__file__).with_name("emobase2010.conf")
 _PACKAGE_CONFIGS = Path(opensmile.__file__).parent / "core" / "config"
@@ -69,7 +69,7 @@ class Extractor:
 
 
 @contextmanager
-def open_extractor(recipe: Recipe, scratch: Path | None = None) -> Iterator[Extractor]:
+def open_extractor(recipe: Recipe, scratch: str | Path | None = None) -> Iterator[Extractor]:
     """An extractor that can be sent to other processes while the block lasts."""
     with tempfile.TemporaryDirectory(prefix="ser-gan-", dir=scratch) as folder:
         shutil.copyfile(_OUR_CONFIG, Path(folder, _OUR_CONFIG.name))

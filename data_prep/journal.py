@@ -1,6 +1,7 @@
 """The measurements of an unfinished extraction, on disk, so that it survives a kill in constant memory."""
 
 import hashlib
+import struct
 import zlib
 from importlib.metadata import version
 from pathlib import Path
@@ -10,19 +11,20 @@ import numpy as np
 
 from data_prep.measurement import DIGEST_BYTES, Measurement
 from data_prep.recipe import Recipe
-from data_prep.utterances import Utterance
+from data_prep.utterances import Flaws, Utterance
 
-VERSION = 1  # raise it when the record's layout or any feature value changes
+VERSION = 2  # raise it when the record's layout or any feature value changes
 _KEY_BYTES, _CHECKSUM_BYTES = 16, 4
+_DIGEST_AND_FLAWS = struct.Struct(f"<{DIGEST_BYTES}s{len(Flaws._fields)}I")
 
 
 class Journal:
-    """Records of one size: a key, the audio's digest, the features and a checksum."""
+    """Records of one size: a key, the audio's digest and flaws, the features and a checksum."""
 
-    def __init__(self, folder: Path, recipe: Recipe, width: int) -> None:
-        method = (VERSION, recipe, *map(version, ("opensmile", "soundfile", "soxr")))
-        self._path = folder / f"{_hash(method).hex()}.journal"
-        self.record_bytes = _KEY_BYTES + DIGEST_BYTES + 4 * width + _CHECKSUM_BYTES
+    def __init__(self, folder: str | Path, recipe: Recipe, width: int) -> None:
+        method = (VERSION, recipe, *map(version, ("opensmile", "av", "soxr")))
+        self._path = Path(folder, f"{_hash(method).hex()}.journal")
+        self.record_bytes = _KEY_BYTES + _DIGEST_AND_FLAWS.size + 4 * width + _CHECKSUM_BYTES
         self._offsets: dict[bytes, int] = {}
 
     def __enter__(self) -> Self:
@@ -43,7 +45,8 @@ class Journal:
         return key in self._offsets
 
     def __setitem__(self, key: bytes, measurement: Measurement) -> None:
-        body = key + measurement.audio_digest + measurement.features.astype("<f4").tobytes()
+        facts = _DIGEST_AND_FLAWS.pack(measurement.audio_digest, *measurement.flaws)
+        body = key + facts + measurement.features.astype("<f4").tobytes()
         self._offsets[key] = self._stream.seek(0, 2)
         self._stream.write(body + _checksum(body))
         self._stream.flush()
@@ -51,7 +54,8 @@ class Journal:
     def __getitem__(self, key: bytes) -> Measurement:
         self._stream.seek(self._offsets[key])
         body = self._stream.read(self.record_bytes)[_KEY_BYTES:-_CHECKSUM_BYTES]
-        return Measurement(np.frombuffer(body[DIGEST_BYTES:], "<f4"), body[:DIGEST_BYTES])
+        digest, *flaws = _DIGEST_AND_FLAWS.unpack_from(body)
+        return Measurement(np.frombuffer(body[_DIGEST_AND_FLAWS.size :], "<f4"), digest, Flaws(*flaws))
 
 
 def key_of(utterance: Utterance) -> bytes:

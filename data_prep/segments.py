@@ -1,21 +1,24 @@
 """Cuts long recordings into clips of a fixed length."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from data_prep.audio import UnusableAudio, duration
+from data_prep.audio import duration
+from data_prep.console import Progress
 from data_prep.utterances import Utterance
 from ser_gan.table_files.row_facts import segment_id
 
 
-def cut_into_segments(utterances: Iterable[Utterance], seconds: float) -> Iterator[Utterance]:
+def cut_into_segments(utterances: Sequence[Utterance], seconds: float) -> Iterator[Utterance]:
     """A remainder of less than half a segment joins the last one, so no audio is lost."""
+    durations = dict.fromkeys((utterance.file for utterance in utterances), 0.0)
+    with Progress("Finding lengths", len(durations), "files") as progress:
+        for file in durations:
+            durations[file] = duration(file)  # an unreadable file stays whole, to be skipped with its reason
+            progress.advance()
     for utterance in utterances:
-        try:
-            end = min(duration(utterance.file), math.inf if utterance.end is None else utterance.end)
-        except UnusableAudio:
-            end = 0  # stays whole, to be skipped with its reason
+        end = min(durations[utterance.file], math.inf if utterance.end is None else utterance.end)
         start = utterance.start or 0
         count = math.floor((end - start) / seconds + 0.5)
         if count <= 1:

@@ -1,11 +1,32 @@
-"""What an extraction prints at its end."""
+"""What an extraction prints."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from data_prep.utterances import Published, Utterance
+from data_prep.utterances import Flaws, Listing, Published, Utterance
+from ser_gan.errors import some_of
 from ser_gan.table_files import normalise_label
 from ser_gan.tables import THESIS_EMOTIONS
+
+_FLAW_WORDS = {
+    "clipped_samples": "Clipped {:,} samples beyond full scale",
+    "gaps": "Read past {:,} damaged or missing stretches",
+    "other_tracks": "Left out {:,} further audio tracks",
+}
+
+
+def left_out_lines(listing: Listing) -> Iterator[str]:
+    """Yields one line for each reason that files or lines were passed over."""
+    for reason, names in listing.left_out.items():
+        yield f"Left out {len(names):,} ({reason}): {some_of(names)}"
+
+
+def flaw_lines(flaws: Mapping[str, Flaws]) -> Iterator[str]:
+    """Yields one line for each kind of flaw, with its count and the clips that have the most."""
+    for kind, words in _FLAW_WORDS.items():
+        if counts := +Counter({name: getattr(each, kind) for name, each in flaws.items()}):
+            worst = some_of(name for name, _ in counts.most_common())
+            yield f"{words.format(counts.total())}, in {len(counts):,} of the clips: {worst}"
 
 
 def count_lines(utterances: Sequence[Utterance], published: Published) -> Iterator[str]:

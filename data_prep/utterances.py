@@ -1,7 +1,9 @@
 """What a corpus reader returns: the clips to measure, and what is known about them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from ser_gan.errors import InputError
 
@@ -21,6 +23,18 @@ class Utterance:
 
     def __str__(self) -> str:
         return str(self.file) if self.start is None and self.end is None else f"{self.file} ({self.id})"
+
+
+class UnusableAudio(Exception):
+    """A clip gives no features. The message is the reason."""
+
+
+class Flaws(NamedTuple):
+    """Counts of what a clip lost on its way to features."""
+
+    clipped_samples: int
+    gaps: int  # places where the sound could not be decoded
+    other_tracks: int
 
 
 @dataclass(frozen=True)
@@ -47,9 +61,22 @@ class Listing:
     skipped: list[Skipped] = field(default_factory=list)  # rows that should exist but have no audio
     left_out: dict[str, list[str]] = field(default_factory=dict)  # reason -> names; these are no failures
     published: Published = field(default_factory=Published)
+    annotations: list[Path] = field(default_factory=list)  # the files that gave labels or times
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that has been or will be read."""
+        return list(dict.fromkeys([*self.annotations, *(utterance.file for utterance in self.utterances)]))
 
     def leave_out(self, name: str, reason: str) -> None:
         self.left_out.setdefault(reason, []).append(name)
+
+    def check_not_read(self, output: str | Path) -> None:
+        """Refuses an output that is one of the listed files, under any name."""
+        for file in self.files if Path(output).exists() else ():
+            with suppress(OSError, UnicodeEncodeError):  # it will be skipped as unreadable
+                if file.samefile(output):
+                    raise InputError(f"{output}: is also an input ({file}). Choose another output.")
 
 
 def check_few_skipped(name: str, skipped: int, kept: int, output: str) -> None:

@@ -11,12 +11,12 @@ import threading
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import closing, suppress
 from queue import SimpleQueue
 
 import joblib
 
-from data_prep.audio import MAX_CLIP_SECONDS, UnusableAudio, duration
+from data_prep.audio import MAX_CLIP_SECONDS, TOO_LONG, ClipReader
 from data_prep.features import Extractor
 from data_prep.measurement import Measurement, measure
 from data_prep.utterances import Skipped, Utterance
@@ -35,7 +35,8 @@ def measure_all(
     """One outcome for each utterance. `workers=None` uses every core."""
     count = min(workers or joblib.cpu_count(), len(utterances) // _CLIPS_PER_WORKER)
     if count <= 1:
-        yield from (measure(extractor, utterance) for utterance in utterances)
+        with closing(ClipReader()) as reader:
+            yield from (measure(reader, extractor, utterance) for utterance in utterances)
         return
 
     longest_clip_bytes = MAX_CLIP_SECONDS * extractor.recipe.sample_rate * _BYTES_PER_SAMPLE
@@ -48,8 +49,12 @@ def measure_all(
     def dispatch(utterance: Utterance) -> Measurement | Skipped:
         worker = idle.get()
         try:
-            with room_for_long_clips if _is_long(utterance) else nullcontext():
-                return worker.measure(extractor, utterance)
+            # Only decoding shows a clip's length. The second request goes on from where the first stopped.
+            outcome = worker.measure(extractor, utterance, _LONG_CLIP_SECONDS)
+            if isinstance(outcome, Skipped) and outcome.reason.startswith(TOO_LONG):
+                with room_for_long_clips:
+                    return worker.measure(extractor, utterance, MAX_CLIP_SECONDS)
+            return outcome
         finally:
             idle.put(worker)
 
@@ -69,13 +74,6 @@ def measure_all(
         threads.shutdown()
 
 
-def _is_long(utterance: Utterance) -> bool:
-    try:
-        return (utterance.end or duration(utterance.file)) - (utterance.start or 0) > _LONG_CLIP_SECONDS
-    except UnusableAudio:
-        return False
-
-
 class _Worker:
     def __init__(self) -> None:
         program = "import sys; sys.path[:] = sys.argv[1:]; from data_prep.measurement import serve; serve()"
@@ -86,10 +84,10 @@ class _Worker:
             process_group=0,  # Ctrl-C reaches only the parent, which then stops its workers
         )
 
-    def measure(self, extractor: Extractor, utterance: Utterance) -> Measurement | Skipped:
+    def measure(self, extractor: Extractor, utterance: Utterance, max_seconds: float) -> Measurement | Skipped:
         assert self._process.stdin and self._process.stdout
         try:
-            pickle.dump((extractor, utterance), self._process.stdin)
+            pickle.dump((extractor, utterance, max_seconds), self._process.stdin)
             self._process.stdin.flush()
             return pickle.load(self._process.stdout)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError) as error:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from data_prep.finding import list_by_name
+from data_prep.finding import leave_out_all_but, list_by_name
 from data_prep.utterances import Listing, Published, Utterance
 
 EMOTIONS = {
@@ -18,9 +18,12 @@ PUBLISHED = Published(7_442, dict.fromkeys(EMOTIONS.values(), 1_271) | {"neutral
 _NAME = re.compile(rf"(?P<actor>\d{{4}})_[A-Z]{{3}}_(?P<emotion>{'|'.join(EMOTIONS)})_(LO|MD|HI|XX?)")
 
 
-def read(root: Path) -> Listing:
-    wav_folder = root / "AudioWAV"  # AudioMP3, beside it, holds every clip again
-    return list_by_name(wav_folder if wav_folder.is_dir() else root, _NAME, PUBLISHED, _describe)
+def read(root: str | Path) -> Listing:
+    wav_folder = Path(root, "AudioWAV")  # AudioMP3, beside it, holds every clip again
+    used = wav_folder if wav_folder.is_dir() else Path(root)
+    listing = list_by_name(used, _NAME, PUBLISHED, _describe)
+    leave_out_all_but(root, [used], listing)
+    return listing
 
 
 def _describe(name: re.Match[str], file: Path) -> Utterance:

@@ -22,7 +22,7 @@ PUBLISHED = Published(
 _NAME = re.compile(rf"(?P<speaker>\d\d)[ab]\d\d(?P<emotion>[{''.join(EMOTIONS)}])[a-z]")
 
 
-def read(root: Path) -> Listing:
+def read(root: str | Path) -> Listing:
     return list_by_name(root, _NAME, PUBLISHED, _describe)
 
 

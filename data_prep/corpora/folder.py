@@ -8,15 +8,18 @@ from data_prep.utterances import Listing, Utterance
 from ser_gan.errors import InputError
 
 
-def read(root: Path) -> Listing:
-    base = root.parent if root.is_file() else root
-    return Listing([Utterance(printable(file.relative_to(base).as_posix()), file) for file in audio_files(root)])
+def read(root: str | Path) -> Listing:
+    base, listing = Path(root).parent if Path(root).is_file() else root, Listing()
+    for file in audio_files(root, listing):
+        listing.utterances.append(Utterance(printable(file.relative_to(base).as_posix()), file))
+    return listing
 
 
-def read_labelled(root: Path) -> Listing:
+def read_labelled(root: str | Path) -> Listing:
     """A file's label is the name of the subfolder of `root` that it is in."""
-    utterances = read(root).utterances
-    for utterance in utterances:
+    listing = read(root)
+    for utterance in listing.utterances:
         if "/" not in utterance.id:
             raise InputError(f"{utterance.file}: is in no subfolder of {root}, so it has no label.")
-    return Listing([replace(utterance, label=utterance.id.split("/")[0]) for utterance in utterances])
+    listing.utterances = [replace(each, label=each.id.split("/")[0]) for each in listing.utterances]
+    return listing

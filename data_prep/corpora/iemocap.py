@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from data_prep.finding import add_label, annotation_lines, audio_by_stem, find_files, pair_with_audio
+from data_prep.finding import add_label, annotation_lines, audio_by_stem, find_annotations, pair_with_audio
 from data_prep.utterances import Listing, Published, Utterance
 from ser_gan.errors import InputError
 
@@ -24,12 +24,12 @@ _NAME = re.compile(r"Ses0[1-5][FM]_\w+_[FM]\d{3}")
 _SUMMARY = re.compile(rf"\[[^\]]*\]\s+({_NAME.pattern})\s+({'|'.join(EMOTIONS)})\s+\[.*")
 
 
-def read(root: Path) -> Listing:
+def read(root: str | Path) -> Listing:
     listing = Listing(published=PUBLISHED)
     labels: dict[str, str] = {}
-    for file in find_files(root, [".txt"]):
-        if file.parent.name == "EmoEvaluation":  # its subfolders hold single raters' files
-            _read_labels(file, labels)
+    # The subfolders of EmoEvaluation hold single raters' files.
+    for file in find_annotations(root, lambda file: file.parent.name == "EmoEvaluation", listing):
+        _read_labels(file, labels)
     for name, emotion, file in pair_with_audio(labels, audio_by_stem(root, _NAME, listing), listing):
         session, label = name[:5], "happy" if emotion == "excited" else emotion
         listing.utterances.append(

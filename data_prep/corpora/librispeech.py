@@ -9,5 +9,5 @@ from data_prep.utterances import Listing, Published, Utterance
 _NAME = re.compile(r"(?P<speaker>\d+)-\d+-\d{4}")
 
 
-def read(root: Path) -> Listing:
+def read(root: str | Path) -> Listing:
     return list_by_name(root, _NAME, Published(), lambda name, file: Utterance(name[0], file, speaker=name["speaker"]))

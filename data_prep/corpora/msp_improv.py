@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from data_prep.finding import add_label, annotation_lines, audio_by_stem, find_files, pair_with_audio
+from data_prep.finding import add_label, annotation_lines, audio_by_stem, find_annotations, pair_with_audio
 from data_prep.utterances import Listing, Published, Utterance
 from ser_gan.errors import InputError
 
@@ -16,9 +16,9 @@ _NAME = re.compile(f"MSP{_TAIL}")
 _SUMMARY = re.compile(rf"UTD({_TAIL})\.avi\s*;\s*([{''.join(EMOTIONS)}])\s*;.*")
 
 
-def read(root: Path) -> Listing:
+def read(root: str | Path) -> Listing:
     listing = Listing(published=PUBLISHED)
-    label_files = [file for file in find_files(root, [".txt"]) if file.stem.lower() in _LABEL_FILES]
+    label_files = find_annotations(root, lambda file: file.stem.lower() in _LABEL_FILES, listing)
     if not label_files:
         raise InputError(f"{root}: holds no Evaluation.txt or Evalution.txt. Name the folder that does.")
     labels: dict[str, str] = {}

@@ -11,7 +11,7 @@ PUBLISHED = Published(1_440, dict.fromkeys(EMOTIONS, 192) | {"neutral": 96})
 _NAME = re.compile(r"03-01-0(?P<emotion>[1-8])-\d\d-\d\d-\d\d-(?P<actor>\d\d)")  # 03-02 is song
 
 
-def read(root: Path) -> Listing:
+def read(root: str | Path) -> Listing:
     return list_by_name(root, _NAME, PUBLISHED, _describe)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from data_prep.finding import annotation_lines, audio_by_stem, find_files
+from data_prep.finding import annotation_lines, audio_by_stem, find_files, leave_out_all_but
 from data_prep.utterances import Listing, Published, Skipped, Utterance
 from ser_gan.errors import InputError
 
@@ -14,16 +14,17 @@ _TIME = r"(\d{1,6}(?:\.\d*)?|\.\d+)"
 _SEGMENT = re.compile(rf"(\S+)\s+\S+\s+(\S+)\s+{_TIME}\s+{_TIME}(?:\s.*)?")
 
 
-def read(root: Path) -> Listing:
-    part = next((root / name for name in ("", *_TRAIN_FOLDERS) if (root / name / "stm").is_dir()), None)
+def read(root: str | Path) -> Listing:
+    part = next((Path(root, name) for name in ("", *_TRAIN_FOLDERS) if Path(root, name, "stm").is_dir()), None)
     if part is None:
         return Listing()
     release = part.resolve().parent.name.lower() if part.resolve().name in _TRAIN_FOLDERS else ""
     listing = Listing(published=Published(TRAIN_SEGMENTS.get(release)))
     audio = audio_by_stem(part / "sph", re.compile(".*"), listing)
     ids, talks = set(), set()
-    for stm in find_files(part / "stm", [".stm"]):
-        for talk, speaker, start, end in _segments(stm):
+    listing.annotations = list(find_files(part / "stm", [".stm"], listing))
+    for stm in listing.annotations:
+        for talk, speaker, start, end in _segments(stm, listing):
             name = f"{talk}-{round(start * 1000):07}-{round(end * 1000):07}"
             if name in ids:
                 listing.leave_out(name, "a second line with the same times")
@@ -34,12 +35,16 @@ def read(root: Path) -> Listing:
             ids.add(name)
             talks.add(talk)
     listing.skipped += [Skipped(str(file), "has no STM lines") for talk, file in audio.items() if talk not in talks]
+    leave_out_all_but(root, [part / "sph", part / "stm"], listing)
     return listing
 
 
-def _segments(stm: Path) -> Iterator[tuple[str, str, float, float]]:
+def _segments(stm: Path, listing: Listing) -> Iterator[tuple[str, str, float, float]]:
     for place, line in annotation_lines(stm):
-        if not line or line.startswith(";;") or "ignore_time_segment_in_scoring" in line.lower():
+        if not line or line.startswith(";;"):
+            continue
+        if "ignore_time_segment_in_scoring" in line.lower():
+            listing.leave_out(place, "placeholder lines, marked to be ignored")
             continue
         if not (segment := _SEGMENT.fullmatch(line)):
             raise InputError(f"{place} is not `talk channel speaker start end <tags> words`.")

@@ -1,5 +1,8 @@
 """Voice-like sounds for tests."""
 
+import io
+
+import av
 import numpy as np
 import soundfile
 
@@ -18,6 +21,26 @@ def save(path, samples=None, rate=16_000, **options):
         options.setdefault("format", path.suffix[1:])
         soundfile.write(stream, voice(rate=rate) if samples is None else samples, rate, **options)
     return path
+
+
+class _Pipe(io.BytesIO):
+    def seekable(self):
+        return False
+
+
+def encoded(samples, container, codec, rate=16_000, *, piped=False, start=0, title="", tracks=(), **settings):
+    """The bytes that FFmpeg writes. Into a pipe, it cannot go back to put the length in the header."""
+    stream = _Pipe() if piped else io.BytesIO()
+    with av.open(stream, "w", format=container) as output:
+        output.metadata["title"] = title
+        sounds = [np.asarray(each, np.float32).reshape(len(each), -1) for each in (samples, *tracks)]
+        streams = [output.add_stream(codec, rate, layout=f"{each.shape[1]}c", options=settings) for each in sounds]
+        streams[-1].disposition = av.stream.Disposition.default
+        for track, sound in zip(streams, sounds, strict=True):
+            frame = av.AudioFrame.from_ndarray(sound.reshape(1, -1), "flt", track.layout.name)
+            frame.sample_rate, frame.pts = rate, start * rate
+            output.mux([*track.encode(frame), *track.encode()])
+    return stream.getvalue()
 
 
 def save_clips(folder, count):

@@ -1,12 +1,21 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 import soundfile
+import soxr
 
-from data_prep.audio import UnusableAudio, read_clip
+from data_prep.audio import ClipReader
+from data_prep.utterances import UnusableAudio
 from tests.data_prep.made_up_audio import save, voice
 
 VOICE = voice(1.0)
 STEPS = (VOICE * 32_768).astype(np.int16)
+
+
+def read_clip(*span):
+    with closing(ClipReader()) as reader:
+        return reader.read(*span).samples
 
 
 @pytest.mark.parametrize(
@@ -46,10 +55,34 @@ def test_a_span_is_cut_exactly_and_its_end_is_clamped(tmp_path):
         read_clip(file, 2, 3, 16_000)
 
 
-def test_a_span_of_an_mp3_equals_that_part_of_the_whole(tmp_path):
-    file = save(tmp_path / "a.mp3", voice(4.0))
-    whole = read_clip(file, None, None, 16_000).astype(int)
-    assert np.abs(read_clip(file, 2.5, 3.0, 16_000) - whole[40_000:48_000]).max() <= 1
+@pytest.mark.parametrize("gains", [(1, -1), (1, -0.95), (0, 1, -1), (1, -1, 1, -1), (1, 1, -0.5)])
+def test_inverted_channels_keep_the_level(tmp_path, gains):
+    file = save(tmp_path / "a.wav", np.outer(VOICE, gains), subtype="FLOAT")
+    level = np.mean([abs(gain) for gain in gains if gain])
+    assert np.abs(read_clip(file, None, None, 16_000) - level * STEPS).max() < 0.51
+
+
+@pytest.mark.parametrize(
+    ("kind", "subtype", "endian"),
+    [
+        *(("WAV", subtype, "FILE") for subtype in ("PCM_U8", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "ALAW")),
+        *(("WAV", subtype, "BIG") for subtype in ("PCM_16", "FLOAT", "ULAW")),
+        *((kind, "PCM_24", "FILE") for kind in ("WAVEX", "RF64", "W64", "AIFF", "CAF", "AU", "NIST", "FLAC")),
+        *(("AIFF", subtype, "FILE") for subtype in ("PCM_S8", "PCM_U8", "DOUBLE", "ALAW")),
+        *(("AIFF", "PCM_32", "LITTLE"), ("NIST", "ULAW", "FILE"), ("FLAC", "PCM_S8", "FILE")),
+        ("CAF", "ALAC_16", "FILE"),
+    ],
+)
+def test_lossless_files_give_exactly_the_mean_of_what_libsndfile_reads(tmp_path, kind, subtype, endian):
+    random = np.random.default_rng(0)
+    for channels, rate in ((1, 16_000), (2, 44_100), (8, 11_025)):
+        noise = random.uniform(-0.5, 0.5, (rate // 2 + 1, channels))
+        file = save(tmp_path / "a", noise, rate, format=kind, subtype=subtype, endian=endian)
+        stored, _ = soundfile.read(file, dtype="float32", always_2d=True)
+        for start, end in ((0, 9), sorted(random.uniform(0, 0.5, 2))):
+            mono = np.asfortranarray(stored[round(start * rate) : round(end * rate)]).mean(axis=1)
+            expected = mono if rate == 16_000 else soxr.resample(mono, rate, 16_000)
+            np.testing.assert_array_equal(read_clip(file, start, end, 16_000), np.round(expected * 32_768))
 
 
 @pytest.mark.parametrize(
@@ -64,7 +97,7 @@ def test_a_span_of_an_mp3_equals_that_part_of_the_whole(tmp_path):
         (lambda file: save(file, np.full(8_000, 0.1)), "silent"),
         (lambda file: save(file, np.r_[VOICE, np.nan], subtype="FLOAT"), "NaN"),
         (lambda file: save(file, VOICE * 32_768, subtype="FLOAT"), "beyond full scale"),
-        (lambda file: soundfile.write(file, VOICE[:6_010], 10), "too long .601 s"),
+        (lambda file: soundfile.write(file, VOICE[:6_010], 10), "too long .over 600 s"),
     ],
 )
 def test_unusable_audio_gives_its_reason(tmp_path, make, reason):

@@ -6,11 +6,12 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 from data_prep.extraction import table_from_audio
 from ser_gan.table_files import read_table
-from tests.data_prep.made_up_audio import save, save_clips, voice
+from tests.data_prep.made_up_audio import encoded, save, save_clips, voice
 
 COMMAND = [sys.executable, "-m", "data_prep.extract"]
 
@@ -85,3 +86,27 @@ def test_ctrl_c_and_a_kill_lose_nothing(tmp_path):
     assert "Going on from an earlier run" in run(*flags).stderr
     unbroken, _ = table_from_audio([tmp_path / "in"], "emobase2010", 16_000, workers=1)
     assert (read_table(tmp_path / "t.parquet").features == unbroken.features).all()
+
+
+def test_phone_and_video_files_give_rows_and_whatever_is_lost_is_counted(tmp_path):
+    loud = np.r_[voice(), np.full(7, 1.5), np.full(5, -1.25)]
+    save(tmp_path / "in/loud.wav", loud, subtype="FLOAT")
+    kinds = {"m4a": "ipod aac", "webm": "webm libopus", "mp4": "mp4 aac", "3gp": "3gp aac", "caf": "caf alac"}
+    for ending, kind in kinds.items():
+        (tmp_path / f"in/a.{ending}").write_bytes(encoded(voice(), *kind.split()))
+    for name in ("notes.txt", "cover.jpg", ".a.wav"):
+        (tmp_path / "in" / name).touch()
+    done = run("--corpus=folder", f"--input={tmp_path}/in", f"--output={tmp_path}/t.csv", "--feature_set=gemaps")
+    assert set(read_table(tmp_path / "t.csv").ids) == {"loud.wav", *(f"a.{ending}" for ending in kinds)}
+    assert "Clipped 12 samples beyond full scale, in 1 of the clips: loud.wav\n" in done.stdout
+    assert "Left out 2 (files of other endings)" in done.stdout
+    assert "Left out 1 (hidden)" in done.stdout
+
+
+def test_the_output_cannot_replace_a_recording(tmp_path):
+    content = save(tmp_path / "t.csv", format="WAV").read_bytes()
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.wav").symlink_to(tmp_path / "t.csv")
+    done = run("--corpus=folder", f"--input={tmp_path}/in", f"--output={tmp_path}/t.csv", "--overwrite")
+    assert "t.csv: is also an input" in done.stderr
+    assert (tmp_path / "t.csv").read_bytes() == content

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from filelock import FileLock
 
-from data_prep import corpora, extraction
-from data_prep.extraction import extract_to_file, table_from_audio
+from data_prep import audio, corpora, extraction
+from data_prep.extraction import extract_to_file, extract_to_table, table_from_audio
 from data_prep.features import Extractor
 from data_prep.recipe import Recipe
 from data_prep.segments import cut_into_segments
@@ -140,3 +140,22 @@ print((alone.features == together.features).all(), (alone.ids == together.ids).a
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=300)
     assert done.stdout == "True True\n", done.stderr
+
+
+def test_shuffled_spans_of_several_files_open_each_once_and_keep_their_rows(tmp_path, monkeypatch):
+    files = [save(tmp_path / f"{pitch}.flac", voice(1.0, pitch)) for pitch in (120, 240)]
+    utterances = [Utterance(f"{file}{at}", file, at, at + 0.3) for at in (0.6, 0, 0.3) for file in files]
+    alone = [extract_to_table([each], Recipe("gemaps"), "t")[0].features[0] for each in utterances]
+    opened, decoder = [], audio.Decoder
+    monkeypatch.setattr(audio, "Decoder", lambda file: opened.append(file) or decoder(file))
+    table, _ = extract_to_table(utterances, Recipe("gemaps"), "t", workers=1)
+    assert opened == files
+    assert table.ids.tolist() == [each.id for each in utterances]
+    np.testing.assert_array_equal(table.features, alone)
+
+
+def test_workers_measure_long_clips_too(tmp_path, monkeypatch):
+    save_clips(tmp_path, 8)
+    monkeypatch.setattr("data_prep.workers._LONG_CLIP_SECONDS", 0.1)
+    table, skipped = table_from_audio([str(tmp_path)], "gemaps", 16_000, workers=2)
+    assert (len(table), skipped) == (8, [])
