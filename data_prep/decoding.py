@@ -1,9 +1,9 @@
 """Decodes the sound of one audio or video file with FFmpeg, to the file's end and past any damage."""
 
-import math
 import os
 import re
 import stat
+import struct
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
@@ -27,6 +27,7 @@ _OPTIONS = {
 _HEADER_THEN_SAMPLES = ("nistsphere", "au")
 _WITHOUT_TIMESTAMPS = ("mp3", "aac", "ac3", "eac3", "wav", "w64")
 _TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICSBEGIN")
+_TRIMMING = struct.Struct("<IIH")  # the samples that FFmpeg drops at the start and at the end of a packet, and why
 _JITTER_SECONDS = 0.05
 _FAILED_READS = 100  # in a row, after which the rest of a file counts as lost
 
@@ -95,13 +96,12 @@ class Decoder:
             self._ranges = [range(start, self._file.seek(0, os.SEEK_END))]
 
     def _flac_blocks(self) -> Iterator[Block]:
-        """Yields the blocks of a FLAC file, whose timestamps are exact, as is its length if it gives one."""
-        end = 0.0
-        for block in place(self._frames(), jitter=1e-6):
-            end = block.end
+        """Yields the blocks of a FLAC file, which is cut off if it ends in a broken frame before its stated length."""
+        block = None
+        for block in place(self._frames(), jitter=1e-6):  # its timestamps are exact
             yield block
-        if end < 0.99 * (declared := (self._track.duration or 0) / (self._track.rate or math.inf)):
-            raise UnusableAudio(f"truncated ({end:,.2f} of {declared:,.2f} s)")
+        if block and block.frame is None and block.end < 0.99 * (stated := (self._track.duration or 0) / block.rate):
+            raise UnusableAudio(f"truncated ({block.end:,.2f} of {stated:,.2f} s)")
 
     def _frames(self) -> Iterator[av.AudioFrame | Loss]:
         for _, frames in self._decoded_packets():
@@ -137,11 +137,13 @@ class Decoder:
 
     def _decoded_packets(self) -> Iterator[tuple[av.Packet | None, list[av.AudioFrame] | None]]:
         """Yields each packet with its frames, and None for whichever could not be had."""
-        failures = 0
+        failures, is_vorbis = 0, (self._container.format.name, self._track.codec_context.name) == ("ogg", "vorbis")
         while failures < _FAILED_READS:
             try:
                 for packet in self._container.demux(self._track):  # ends with an empty one, to drain the decoder
                     failures = 0
+                    if is_vorbis:
+                        self._keep_last_samples(packet)
                     try:
                         yield packet, packet.decode()
                     except av.FFmpegError:
@@ -150,6 +152,15 @@ class Decoder:
             except av.FFmpegError:
                 failures += 1
                 yield None, None
+
+    def _keep_last_samples(self, packet: av.Packet) -> None:
+        """Undoes FFmpeg's trimming of too much from the end of a Vorbis file that fits one Ogg page."""
+        if packet.has_sidedata("skip_samples") and packet.pts and packet.duration and self._track.duration:
+            trimming = packet.get_sidedata("skip_samples")
+            at_start, at_end, reasons = _TRIMMING.unpack(bytes(trimming))
+            if 0 <= (excess := packet.pts + packet.duration - self._track.duration) < at_end:
+                trimming.update(_TRIMMING.pack(at_start, excess, reasons))
+                packet.set_sidedata(trimming)
 
 
 def _open(file: Path) -> BinaryIO:

@@ -37,7 +37,7 @@ def encoded(samples, container, codec, rate=16_000, *, piped=False, start=0, tit
         streams = [output.add_stream(codec, rate, layout=f"{each.shape[1]}c", options=settings) for each in sounds]
         streams[-1].disposition = av.stream.Disposition.default
         for track, sound in zip(streams, sounds, strict=True):
-            frame = av.AudioFrame.from_ndarray(sound.reshape(1, -1), "flt", track.layout.name)
+            frame = av.AudioFrame.from_ndarray(sound.reshape(1, -1), "flt", track.codec_context.layout.name)
             frame.sample_rate, frame.pts = rate, start * rate
             output.mux([*track.encode(frame), *track.encode()])
     return stream.getvalue()

@@ -140,6 +140,12 @@ def test_damage_is_counted_and_what_follows_keeps_its_time(write, ending, junk):
     assert read(damaged, 7, 7.5).flaws.gaps == 0
 
 
+@pytest.mark.parametrize("declared", [RATE, 2**32 - 1])
+def test_a_flac_with_a_wrong_length_gives_what_it_holds(write, declared):
+    content = encoded(SOUND, "flac", "flac")
+    np.testing.assert_array_equal(read(write(content[:22] + declared.to_bytes(4) + content[26:])).samples, STEPS)
+
+
 def test_a_flac_that_is_cut_off_gives_its_early_spans_only(write):
     content = encoded(SOUND, "flac", "flac")
     file = write(content[: len(content) // 2])
