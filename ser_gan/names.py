@@ -12,6 +12,7 @@ AUDIO_ENDINGS = (
     *(".ogg", ".oga", ".opus", ".spx", ".mp3", ".mp2", ".m4a", ".m4b", ".aac", ".ac3", ".wma", ".amr", ".awb", ".3ga"),
     *(".gsm", ".dss", ".mka", ".weba", ".webm", ".mp4", ".m4v", ".mov", ".3gp", ".3gpp", ".3g2", ".mkv", ".avi"),
     *(".wmv", ".asf", ".flv", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".vob", ".mxf", ".dv", ".ogv"),
+    *(".wave", ".qta", ".qt", ".m4r", ".f4v", ".m2t", ".eac3", ".mpga"),
 )
 _NAME_AND_START = re.compile(
     rf"(.*?)(?:{'|'.join(map(re.escape, AUDIO_ENDINGS))})?(?:@(\d+\.\d{{3}}))?", re.IGNORECASE | re.DOTALL
