@@ -20,10 +20,7 @@ from data_prep.timeline import Block, Loss, place
 from data_prep.utterances import UnusableAudio
 
 _LFS_POINTER = b"version https://"
-_OPTIONS = {
-    "protocol_whitelist": "none",  # so a playlist or a script can open no other file and no URL
-    "max_probe_packets": "0",  # or FFmpeg searches PCM for compressed streams, slowly, and finds some in tones
-}
+_OPTIONS = {"protocol_whitelist": "none"}  # so a playlist or a script can open no other file and no URL
 _HEADER_THEN_SAMPLES = ("nistsphere", "au")
 _WITHOUT_TIMESTAMPS = ("mp3", "aac", "ac3", "eac3", "wav", "w64")
 _TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICSBEGIN")
