@@ -40,6 +40,7 @@ class Table:
     corpus: str | None = None  # the reader that made the table, such as "iemocap"
     feature_set: str | None = None
     sample_rate: int | None = None
+    other_columns: tuple[str, ...] = ()  # the file's columns that are not features, for messages
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -1,25 +1,48 @@
 """Labels, speakers and sessions from a second file, matched by id."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
+from ser_gan.column_choices import ColumnChoices
 from ser_gan.errors import InputError
 from ser_gan.names import UtteranceIndex, UtteranceName
+from ser_gan.table_files.cells import is_missing
+from ser_gan.table_files.choosing import listed
+from ser_gan.table_files.columns import find_roles
+from ser_gan.table_files.contents import TableFile
+from ser_gan.table_files.described import DescribedRows
 from ser_gan.table_files.number_text import read_seconds
 from ser_gan.table_files.row_facts import id_columns, row_fields
-from ser_gan.table_files.sheet import read_roles
 from ser_gan.tables import Table
 
 
-def join_labels(table: Table, labels_file: Path) -> Table:
+def read_labels(file: TableFile, choices: ColumnChoices) -> DescribedRows:
+    """Reads a labels file, and refuses one that names no rows or says nothing about them."""
+    roles = find_roles(file, choices, file.holding("numbers") if file.is_ours else ())
+    rows = DescribedRows(file, roles, file.load(set(roles.values()), [], ()))
+    rows.drop_counting_id(choices)
+    names = id_columns(rows.text)
+    if not names:
+        raise InputError(f"{file.path}: needs a column of ids or files. Name it with --id_column, from {listed(file)}.")
+    if not row_fields(file.path, rows.text):
+        raise InputError(
+            f"{file.path}: needs a column of labels, speakers or sessions. Name it with --label_column, "
+            f"--speaker_column or --session_column, from {listed(file)}."
+        )
+    rows.drop(*{"id", "file", "index"} - names.keys())
+    return rows
+
+
+def join_labels(table: Table, rows: DescribedRows) -> Table:
     """The file's values replace the table's. A row that it does not list keeps what it had, or gets ""."""
-    text, lines, _ = read_roles(labels_file)
-    names, fields = id_columns(text), row_fields(labels_file, text)
-    if not names or not fields:
-        raise InputError(f"{labels_file}: needs a column id or file, and one of label, speaker and session.")
+    labels_file, text, lines = rows.file.path, rows.text, rows.contents.lines
+    names, fields = list(id_columns(text).values()), row_fields(labels_file, text)
     starts = read_seconds(labels_file, "start", text.get("start", [""] * len(lines)), lines)
+    if "end" in text:  # audformat gives a whole file as a segment from 0 with no end
+        starts = [
+            None if not start and is_missing(end) else start for start, end in zip(starts, text["end"], strict=True)
+        ]
     listing = UtteranceIndex(
         (row, UtteranceName.parse(name, start))
         for column in names
@@ -43,7 +66,8 @@ def join_labels(table: Table, labels_file: Path) -> Table:
         matches[row] = found[0]
     if not matched_by:
         raise InputError(
-            f"{labels_file}: none of its ids (such as {names[0][0]}) is in {table.name} (such as {table.ids[0]})."
+            f"{labels_file}: none of its ids (such as {names[0][0]}) is in {table.name} (such as {table.ids[0]}). "
+            f"If another of {listed(rows.file)} holds them, name it with --id_column."
         )
 
     for field, cells in fields.items():

@@ -1,6 +1,8 @@
 """Parquet, the format of choice: exact, small and quick to load."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,57 +11,82 @@ import pyarrow.parquet as pq
 
 from ser_gan.errors import InputError
 from ser_gan.table_files import record
-from ser_gan.table_files.columns import sort_columns
-from ser_gan.table_files.contents import Contents, row_columns
+from ser_gan.table_files.contents import Contents, Kind, TableFile, row_columns
 from ser_gan.table_files.limits import check_size
 from ser_gan.table_files.number_text import looks_like_a_number
 from ser_gan.tables import Table
 
+FORMAT_VERSION = 1
 _COLUMNS_PER_READ = 64  # so that Arrow's copy of the features stays small
 _CELLS_PER_ROW_GROUP = 8_000_000
 
 
-def read(path: Path) -> Contents:
+def open_file(path: Path) -> TableFile:
+    """Reads the footer."""
+    with _reading(path) as file:
+        footer, schema = file.metadata, file.schema_arrow
+        if footer.num_rows != sum(footer.row_group(group).num_rows for group in range(file.num_row_groups)):
+            raise ValueError("The footer's row counts disagree.")  # some rows would stay uninitialised
+        keys, names, kinds = footer.metadata or {}, schema.names, list(map(_kind, schema.types))
+    recorded = keys.get(record.KEY.encode())
+    facts = record.facts_from(path, recorded, FORMAT_VERSION) if recorded else {}
+    # pyarrow keeps our record when someone adds columns and saves the table again, but puts its own beside it.
+    is_ours = bool(recorded) and len(keys) == 1
+    return TableFile(path, names, kinds, partial(_load, path, footer, schema), is_ours, facts, has_nulls=True)
+
+
+@contextmanager
+def _reading(path: Path, footer: pq.FileMetaData | None = None) -> Iterator[pq.ParquetFile]:
     with path.open("rb") as stream:
         try:
-            return _contents(path, pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False))
+            yield pq.ParquetFile(stream, metadata=footer, page_checksum_verification=True, pre_buffer=False)
         except InputError:
             raise
         except (ValueError, NotImplementedError, OSError) as error:
             raise InputError(f"{path}: is truncated, damaged or not a Parquet file.") from error
 
 
-def _contents(path: Path, file: pq.ParquetFile) -> Contents:
-    recorded = (file.metadata.metadata or {}).get(record.KEY.encode())
-    facts = record.facts_from(path, recorded) if recorded else {}
-    schema, rows = file.schema_arrow, file.metadata.num_rows
-    names, types = schema.names, schema.types
-    if rows != sum(file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)):
-        raise ValueError("The footer's row counts disagree.")  # some rows would stay uninitialised
+def _load(
+    path: Path,
+    footer: pq.FileMetaData,
+    schema: pa.Schema,
+    textual: Collection[int],
+    numeric: Sequence[int],
+    doubtful: Collection[int],
+) -> Contents:
+    rows, names, types = footer.num_rows, schema.names, schema.types
     check_size(path, rows, len(names))
-    columns = sort_columns(path, names)
-    text = {
-        role: _as_text(file.read([names[at]]).column(0))
-        for role, at in columns.roles.items()
-        if not pa.types.is_nested(types[at])
-    }
-    numeric = [names[at] for at in columns.candidates if _is_number(types[at])]
-    for at in columns.candidates:
-        if pa.types.is_string(types[at]) or pa.types.is_large_string(types[at]):
-            cells = _as_text(file.read([names[at]]).column(0))
-            if 2 * sum(map(looks_like_a_number, cells)) > rows:
-                raise InputError(f"{path}: column {names[at]} holds numbers as text. Convert or remove it.")
+    for at in numeric:
+        if not _is_number(types[at]) and not pa.types.is_boolean(types[at]):
+            held = "its values as text" if _kind(types[at]) == "text" else f"{types[at]}, not numbers"
+            raise InputError(f"{path}: column {names[at]} holds {held}. Convert it, or see --ignore_columns.")
+    wanted = [names[at] for at in numeric]
     features = np.empty((rows, len(numeric)), np.float32)
-    first_row = 0
-    for group in range(file.num_row_groups):
-        group_rows = features[first_row : first_row + file.metadata.row_group(group).num_rows]
-        first_row += len(group_rows)
-        for first in range(0, len(numeric), _COLUMNS_PER_READ):
-            span = slice(first, first + _COLUMNS_PER_READ)
-            block = file.read_row_group(group, numeric[span], use_threads=False)
-            with np.errstate(over="ignore"):  # becomes infinite, which is refused by row and column
-                group_rows[:, span] = np.array([column.to_numpy() for column in block.columns], np.float32).T
-    return Contents(text, range(1, rows + 1), numeric, features, facts)
+    with _reading(path, footer) as file:
+
+        def cells(at: int) -> list[str]:
+            return [""] * rows if pa.types.is_nested(types[at]) else _as_text(file.read([names[at]]).column(0))
+
+        text = {at: cells(at) for at in textual}
+        hidden = [at for at in doubtful if 2 * sum(map(looks_like_a_number, cells(at))) > rows]
+        first_row = 0
+        for group in range(file.num_row_groups):
+            group_rows = features[first_row : first_row + footer.row_group(group).num_rows]
+            first_row += len(group_rows)
+            for first in range(0, len(numeric), _COLUMNS_PER_READ):
+                span = slice(first, first + _COLUMNS_PER_READ)
+                block = file.read_row_group(group, wanted[span], use_threads=False)
+                with np.errstate(over="ignore"):  # becomes infinite, which is refused by row and column
+                    group_rows[:, span] = np.array([column.to_numpy() for column in block.columns], np.float32).T
+    return Contents(text, range(1, rows + 1), features, hidden)
+
+
+def _kind(held: pa.DataType) -> Kind:
+    if _is_number(held):
+        return "numbers"
+    if pa.types.is_string(held) or pa.types.is_large_string(held):
+        return "text"
+    return "classes" if pa.types.is_dictionary(held) else "other"
 
 
 def _is_number(kind: pa.DataType) -> bool:
@@ -89,7 +116,7 @@ def write(path: Path, first: Table, batches: Iterable[Table]) -> None:
             store_schema=False,
         ) as writer,
     ):
-        writer.add_key_value_metadata({record.KEY: record.record_of(first)})
+        writer.add_key_value_metadata({record.KEY: record.record_of(first, FORMAT_VERSION)})
         for group in _row_groups(batches):
             writer.write_table(_as_arrow(group))
 

@@ -7,23 +7,22 @@ from typing import Any
 from ser_gan.errors import InputError
 from ser_gan.tables import Table
 
-FORMAT_VERSION = 1
 KEY = "ser_gan"
 _FACTS = ("corpus", "feature_set", "sample_rate")
 
 
-def record_of(table: Table) -> str:
-    return json.dumps({"format_version": FORMAT_VERSION, **{fact: getattr(table, fact) for fact in _FACTS}})
+def record_of(table: Table, version: int) -> str:
+    return json.dumps({"format_version": version, **{fact: getattr(table, fact) for fact in _FACTS}})
 
 
-def facts_from(path: Path, record: str | bytes) -> dict[str, Any]:
+def facts_from(path: Path, record: str | bytes, newest: int) -> dict[str, Any]:
     try:
         recorded = json.loads(record)
         version = int(recorded["format_version"])
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: the record of its format version is damaged.") from error
-    if version > FORMAT_VERSION:
+    if version > newest:
         raise InputError(
-            f"{path}: has format version {version}, and this ser-gan reads up to {FORMAT_VERSION}. Upgrade ser-gan."
+            f"{path}: has format version {version}, and this ser-gan reads up to {newest}. Upgrade ser-gan."
         )
     return {fact: recorded.get(fact) for fact in _FACTS}

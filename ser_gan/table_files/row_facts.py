@@ -8,12 +8,11 @@ import numpy as np
 
 from ser_gan.errors import InputError, some_of
 from ser_gan.names import name_key
-from ser_gan.table_files.cells import is_missing, normalise_label, plain_text, repeated_items
+from ser_gan.table_files.cells import normalise_label, plain_text, repeated_items
 from ser_gan.table_files.limits import MAX_TEXT_LENGTH
 from ser_gan.tables import ROW_FIELDS
 
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
-_ALSO_NAMES = {"na", "nan", "nat"}  # a speaker's initials or first name
 
 
 def row_fields(path: Path, text: dict[str, list[str]]) -> dict[str, Any]:
@@ -33,18 +32,11 @@ def row_fields(path: Path, text: dict[str, list[str]]) -> dict[str, Any]:
 
 
 def _cleaned(role: str, cells: set[str]) -> dict[str, str]:
+    if role not in ("speaker", "session"):
+        return {cell: normalise_label(cell) for cell in cells}
     # One spelling for each name, or speakers "F1" and "f1" could land on both sides of a fold.
     spellings: dict[str, str] = {}
-    cleaned = {}
-    for cell in sorted(cells, key=str.strip):
-        key = normalise_label(cell)
-        if is_missing(key) and not (role == "speaker" and key in _ALSO_NAMES):
-            cleaned[cell] = ""
-        else:
-            cleaned[cell] = (
-                spellings.setdefault(name_key(cell), plain_text(cell)) if role in ("speaker", "session") else key
-            )
-    return cleaned
+    return {cell: spellings.setdefault(name_key(cell), plain_text(cell)) for cell in sorted(cells, key=str.strip)}
 
 
 def text_array(path: Path, role: str, cells: Sequence[str]) -> np.ndarray:
@@ -53,12 +45,12 @@ def text_array(path: Path, role: str, cells: Sequence[str]) -> np.ndarray:
     return np.array(cells, dtype=str)
 
 
-def id_columns(text: dict[str, list[str]]) -> list[list[str]]:
+def id_columns(text: dict[str, list[str]]) -> dict[str, list[str]]:
     """The columns that name the rows, best first. An index of plain row numbers names nothing."""
     columns = {role: list(map(plain_text, text.get(role, ()))) for role in ("id", "file", "index")}
     if all(cell.isdecimal() for cell in columns["index"]):
         del columns["index"]
-    return [cells for cells in columns.values() if any(cells)]
+    return {role: cells for role, cells in columns.items() if any(cells)}
 
 
 def segment_id(name: str, start: float) -> str:

@@ -2,17 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ser_gan.errors import InputError
 from ser_gan.table_files.cells import is_missing
-from ser_gan.table_files.columns import sort_columns
-from ser_gan.table_files.contents import Contents, row_columns
+from ser_gan.table_files.contents import Contents, Kind, row_columns
 from ser_gan.table_files.limits import check_size
 from ser_gan.table_files.number_text import NumberReader, looks_like_a_number
 from ser_gan.table_files.sheet import Sheet, count_rows
@@ -22,35 +20,35 @@ _SAMPLE_ROWS = 20
 _ROWS_PER_WRITE = 1024
 
 
-def contents_of(path: Path, sheet: Sheet, declared_text: Collection[int] = ()) -> Contents:
-    """Columns that hold mostly numbers are features. Other columns without a role are left out."""
-    most_rows = count_rows(path)
-    check_size(path, most_rows - 1, len(sheet.header))
-    columns = sort_columns(path, sheet.header)
-    candidates = [at for at in columns.candidates if at not in declared_text]
-    sample = list(islice(sheet.rows, _SAMPLE_ROWS))
-    numeric = [at for at in candidates if sum(_vote(cells[at]) for _, cells in sample) > 0]
-    left_out = sorted(set(candidates) - set(numeric))
-    names = [sheet.header[at] for at in numeric]
+def kinds_in(sheet: Sheet) -> list[Kind]:
+    """Tells the columns of numbers from those of text, by the first rows."""
+    sample = [cells for _, cells in islice(sheet.rows(), _SAMPLE_ROWS)]
+    return ["numbers" if sum(_vote(cells[at]) for cells in sample) > 0 else "text" for at in range(len(sheet.header))]
 
+
+def load_text(
+    path: Path, sheet: Sheet, textual: Collection[int], numeric: Sequence[int], doubtful: Collection[int]
+) -> Contents:
+    """Reads the given columns in one pass."""
+    most_rows = count_rows(path, sheet.comment)
+    check_size(path, most_rows - 1, len(sheet.header))
+    names = [sheet.header[at] for at in numeric]
     features = np.empty((most_rows, len(numeric)), np.float32)
-    text: dict[str, list[str]] = {role: [] for role in columns.roles}
+    text: dict[int, list[str]] = {at: [] for at in textual}
     lines: list[int] = []
     votes: Counter[int] = Counter()
     numbers = NumberReader(path)
     with np.errstate(over="ignore"):  # becomes infinite, which is refused by row and column
-        for line, cells in chain(sample, sheet.rows):
+        for line, cells in sheet.rows():
             features[len(lines)] = numbers.read(line, names, [cells[at] for at in numeric])
             lines.append(line)
-            for role, at in columns.roles.items():
-                text[role].append(cells[at])
-            for at in left_out:
+            for at in textual:
+                text[at].append(cells[at])
+            for at in doubtful:
                 votes[at] += _vote(cells[at])
     numbers.check_unambiguous()
-    for at in left_out:
-        if votes[at] > 0:
-            raise InputError(f"{path}: column {sheet.header[at]} holds numbers, but not in its first rows.")
-    return Contents(text, lines, names, features[: len(lines)])
+    tidied = {at: sheet.tidy(cells) for at, cells in text.items()}
+    return Contents(tidied, lines, features[: len(lines)], [at for at in doubtful if votes[at] > 0])
 
 
 def _vote(cell: str) -> int:
@@ -58,17 +56,19 @@ def _vote(cell: str) -> int:
     return 2 if looks_like_a_number(cell) else 0 if is_missing(cell) else -1
 
 
-def text_rows(batches: Iterable[Table], separator: str, quote: Callable[[str], str]) -> Iterator[str]:
-    """One line for each row, with the shortest digits that give back the same float32."""
+def text_rows(
+    batches: Iterable[Table], separator: str, quote: Callable[[str], str]
+) -> Iterator[tuple[dict[str, str], str]]:
+    """Yields each row's text by column, and its features in the shortest digits that give back the same float32."""
     for batch in batches:
         for first in range(0, len(batch), _ROWS_PER_WRITE):
             part = batch.take(np.arange(first, min(first + _ROWS_PER_WRITE, len(batch))))
-            cells = [
-                [str(cell).lower() if name == "synthetic" else quote(cell) for cell in column.tolist()]
+            cells = {
+                name: [str(cell).lower() if name == "synthetic" else quote(cell) for cell in column.tolist()]
                 for name, column in row_columns(part).items()
-            ]
-            for row in zip(*cells, _number_lines(part, separator), strict=True):
-                yield separator.join(row) + "\n"
+            }
+            for row, numbers in enumerate(_number_lines(part, separator)):
+                yield {name: column[row] for name, column in cells.items()}, numbers
 
 
 def _number_lines(table: Table, separator: str) -> Sequence[str]:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ser_gan.errors import InputError
+from ser_gan.errors import InputError, some_of
 from ser_gan.files import atomic_path, check_writable
 from ser_gan.table_files import arff, delimited, parquet
+from ser_gan.table_files.cells import repeated_items
 from ser_gan.table_files.contents import row_columns
 from ser_gan.tables import Table
 
@@ -22,8 +23,9 @@ _WRITERS: dict[str, _Writer] = {
 }
 
 
-def write_table(path: Path, batches: Iterable[Table]) -> None:
+def write_table(path: str | Path, batches: Iterable[Table]) -> None:
     """Streams batches that have the same columns to one file, in the format of its ending."""
+    path = Path(path)
     write = _writer_for(path)
     batches = iter(batches)
     first = next(batches, None)
@@ -35,6 +37,8 @@ def write_table(path: Path, batches: Iterable[Table]) -> None:
 
 def _checked(path: Path, first: Table, batches: Iterable[Table]) -> Iterator[Table]:
     columns = (*row_columns(first), *first.feature_names)
+    if repeated := repeated_items(columns):
+        raise InputError(f"{path}: was not written, as more than one column is named {some_of(repeated)}.")
     for batch in batches:
         if (*row_columns(batch), *batch.feature_names) != columns:
             raise ValueError(f"{path}: the batches differ in their columns.")

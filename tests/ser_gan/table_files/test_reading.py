@@ -67,8 +67,8 @@ def test_segments_from_the_opensmile_package_and_embeddings_from_pandas(tmp_path
 def test_row_numbers_and_coded_labels_never_become_features(tmp_path):
     frame = pd.DataFrame({"nr": range(1, 25), "label": ["a", "b"] * 12, "x": np.arange(24) % 5})
     assert read(tmp_path, frame.to_csv()).feature_names == ("x",)
-    with pytest.raises(InputError, match="column y is the label as a number"):
-        read(tmp_path, frame.assign(y=[3, 7] * 12).to_csv())
+    assert read(tmp_path, frame.assign(y=[3, 7] * 12).to_csv()).feature_names == ("x",)
+    assert read(tmp_path, frame.assign(speaker=[*"pqr"] * 8, who=[5, 6, 9] * 8).to_csv()).feature_names == ("x",)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_row_numbers_and_coded_labels_never_become_features(tmp_path):
         ("id,x\na,1e39\n", "infinite in column x"),
         ("id,x,y\na,1,nan\n", "infinite in column y"),
         ("id,x\na,#DIV/0!\nb,2\n", "line 2 has '#DIV/0!' in column x"),
-        ("x,y\n" + "1,\n" * 20 + "1,2\n", "column y holds numbers"),
+        ("x,y\n" + "1,\n" * 20 + "1,2\n", "row 1 .* is empty, NaN or infinite in column y"),
         ("id;x\na;1,234\n", "decimals or thousands"),
         ("id;x;y\na;1.234;0,5\n", "one decimal mark"),
         ("id,x\na,1\nTotal,1\n", "summary row"),
@@ -144,7 +144,8 @@ def test_labels_join_by_id_whatever_the_order_folder_or_ending(tmp_path):
         ("id,label\nq,sad\n", "none of its ids"),
         ("id,label\nx/a,sad\nx/a.wav,angry\n", "disagree about x/a"),
         ("id,label\na,sad\n", "fits both x/a and y/a"),
-        ("id,class\nx/a,sad\n", "needs a column"),
+        ("id,mood\nx/a,sad\n", "needs a column .*--label_column.* id, mood"),
+        ("take,label\nx/a,sad\n", "needs a column .*--id_column.* take, label"),
     ],
 )
 def test_a_doubtful_join_is_refused(tmp_path, labels, cause):

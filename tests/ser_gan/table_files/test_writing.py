@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.io.arff import loadarff
 
 from ser_gan.errors import InputError
 from ser_gan.table_files import check_output, escape_cell, parquet, read_table, write_table
@@ -54,13 +55,72 @@ def test_a_stored_table_of_version_1_is_read():
     assert_is_the_table(read_table(Path(__file__).parents[2] / "fixtures/table_v1.parquet"), with_facts=True)
 
 
-@pytest.mark.parametrize("ending", ["parquet", "arff"])
-def test_a_newer_version_is_refused(tmp_path, monkeypatch, ending):
+@pytest.mark.parametrize(("ending", "newer"), [("parquet", 2), ("arff", 3)])
+def test_a_newer_version_is_refused(tmp_path, monkeypatch, ending, newer):
     with monkeypatch.context() as patch:
-        patch.setattr("ser_gan.table_files.record.FORMAT_VERSION", 2)
+        patch.setattr(f"ser_gan.table_files.{ending}.FORMAT_VERSION", newer)
         write_table(tmp_path / f"t.{ending}", [TABLE])
-    with pytest.raises(InputError, match="format version 2"):
+    with pytest.raises(InputError, match=f"format version {newer}"):
         read_table(tmp_path / f"t.{ending}")
+
+
+@pytest.mark.parametrize("ending", ["arff", "csv", "tsv"])
+def test_stored_text_tables_of_version_1_keep_every_feature_and_class(ending):
+    table = read_table(Path(__file__).parent / f"stored/table_v1.{ending}")
+    assert table.feature_names == ("f0", "f1", "f2", "f3", "age", "val", "clip_id", "start")
+    assert table.features.tolist() == np.arange(24).reshape(3, 8).tolist()
+    assert (table.ids.tolist(), table.speakers.tolist()) == (["a", "b", "c"], ["03", "03", "4"])
+    assert table.labels.tolist() == ["-", "null", ""]
+
+
+AWKWARD = ["-", "+", "?", "na", "nan", "null", "none", "total", "unknown", "```", "% row: a", "'a'", "{", "a,b", "é\n2"]
+AWKWARD_NAMES = ["age", "val", "class", "file", "Label", "end", "x_id", "5", "0.5", "f0", "f1", "f2", 'a";b', " a"]
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv", "tsv", "arff"])
+def test_whatever_is_written_reads_back_the_same(tmp_path, ending):
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        rows, width = random.integers(1, 10, 2)
+        table = Table(
+            "t",
+            random.choice([*AWKWARD, "3.0", " a"], rows, replace=False),
+            random.integers(0, 2, (rows, width)).astype(np.float32),
+            tuple(random.choice(AWKWARD_NAMES, width, replace=False).tolist()),
+            **{
+                field: np.append(random.choice(AWKWARD), random.choice([*AWKWARD, ""], rows - 1))
+                for field in ("labels", "speakers", "sessions", "original_labels")
+                if random.random() < 0.7
+            },
+        )
+        write_table(str(tmp_path / f"t.{ending}"), [table])
+        back = read_table(str(tmp_path / f"t.{ending}"))
+        for field in ("features", "feature_names", *ROW_FIELDS.values()):
+            np.testing.assert_array_equal(getattr(back, field), getattr(table, field))
+
+
+def test_a_feature_with_the_name_of_another_column_is_refused(tmp_path):
+    with pytest.raises(InputError, match="more than one column is named speaker"):
+        write_table(tmp_path / "t.parquet", [replace(TABLE, feature_names=("x", "speaker"))])
+
+
+def test_arff_has_only_numbers_and_a_last_nominal_class_with_every_batchs_labels(tmp_path):
+    table = replace(TABLE, feature_names=("f0", "f1"), labels=np.array(["sad", "", "angry"]), ids=np.array([*"abc"]))
+    write_table(tmp_path / "t.arff", (table.take(np.array([row])) for row in range(3)))
+    rows, header = loadarff(tmp_path / "t.arff")
+    assert (header.names(), header.types()) == (["f0", "f1", "label"], ["numeric", "numeric", "nominal"])
+    assert header["label"][1] == ("angry", "sad")
+    assert rows["label"].tolist() == [b"sad", b"?", b"angry"]
+    assert rows["f0"].astype(np.float32).tolist() == table.features[:, 0].tolist()
+
+
+def test_an_arff_row_without_its_comment_is_refused(tmp_path):
+    path = tmp_path / "t.arff"
+    write_table(path, [TABLE])
+    lines = path.read_bytes().splitlines(keepends=True)
+    path.write_bytes(b"".join([*lines[:-2], lines[-1]]))
+    with pytest.raises(InputError, match="lost the comment"):
+        read_table(path)
 
 
 def test_a_spreadsheet_sees_no_formula(tmp_path):

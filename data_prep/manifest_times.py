@@ -1,0 +1,49 @@
+"""Tells whether a manifest's times are spans of its files, or the places in a longer recording that they came from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from data_prep.audio import UnusableAudio, duration
+from data_prep.utterances import Utterance
+from ser_gan.errors import InputError
+
+_SLACK_SECONDS = 0.25  # clips are cut at video frames, and codecs pad them
+_FILES_TO_MEASURE = 20
+
+
+def are_cut_already(manifest: Path, utterances: Sequence[Utterance], time_columns: Sequence[str]) -> bool:
+    """Returns whether each file is the clip that its times describe. Refuses times that fit neither reading."""
+    starts = defaultdict(set)
+    for utterance in utterances:
+        starts[utterance.file].add(utterance.start)
+    # From a start near 0, both readings give the same audio.
+    telling = [each for each in utterances if (each.start or 0) > _SLACK_SECONDS]
+    sample = telling[:: len(telling) // _FILES_TO_MEASURE + 1]
+    fits = {each: "inside" if len(starts[each.file]) > 1 else _fit(each) for each in sample}
+    counts = Counter(fit for fit in fits.values() if fit)
+    whole = counts["whole"] + counts["whole, past the end"]
+    if 2 * whole > counts.total() and not counts["inside"] and len(starts) == len(utterances):
+        return True
+    # Spans may overrun their files, and a few of those will be as long as the file by chance.
+    if counts["whole, past the end"] or 3 * whole > counts.total() or 2 * counts["past the end"] > counts.total():
+        odd = next(each for each, fit in fits.items() if fit not in (None, "inside", "overruns"))
+        raise InputError(
+            f"{manifest}: cannot tell whether its times are spans of the files. {odd.file.name} lasts "
+            f"{duration(odd.file):.2f} s, but its row starts at {odd.start:g} s and does not fit in it. Correct the "
+            f"times, or take each file whole with --ignore_columns='{','.join(time_columns)}'."
+        )
+    return False
+
+
+def _fit(utterance: Utterance) -> str | None:
+    try:
+        seconds = duration(utterance.file)
+    except UnusableAudio:
+        return None  # it is skipped later, with its reason
+    start, end = utterance.start or 0, utterance.end
+    if start < seconds and (end is None or end <= seconds + _SLACK_SECONDS):
+        return "inside"
+    if end is not None and abs(end - start - seconds) <= _SLACK_SECONDS:
+        return "whole" if start < seconds else "whole, past the end"
+    return "overruns" if start < seconds else "past the end"
