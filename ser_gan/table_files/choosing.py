@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from ser_gan.column_choices import ColumnChoices
 from ser_gan.errors import InputError, some_of
@@ -11,6 +12,7 @@ from ser_gan.table_files.contents import TableFile
 _MOST_LISTED = 20
 
 
+@lru_cache(maxsize=8192)  # each name is asked for by several rules
 def plain_name(name: str) -> str:
     """Makes one name of "Speaker ID", "speaker_id" and "speakerId"."""
     return re.sub(r"[\W_]", "", name.lower())

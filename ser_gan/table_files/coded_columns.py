@@ -50,7 +50,10 @@ def _decided_by(table: Table, cells: np.ndarray) -> Iterator[tuple[int, np.ndarr
     """Yields each column that varies only between groups, its value in each, and whether chance is ruled out."""
     rows = np.flatnonzero(cells != "")
     _, first, groups, sizes = np.unique(cells[rows], return_index=True, return_inverse=True, return_counts=True)
-    leaders = rows[first]
+    # Each group's first row is compared with its others.
+    leaders, rows, groups = rows[first], np.delete(rows, first), np.delete(groups, first)
+    if not len(rows):
+        return
 
     def agree(picked: slice, columns: slice | int) -> np.ndarray:
         own, leading = table.features[rows[picked], columns], table.features[leaders[groups[picked]], columns]

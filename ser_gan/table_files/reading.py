@@ -93,7 +93,8 @@ class _Reading:
         others = tuple(file.names[at] for at in sorted({*left_out, *self.rows.roles.values()}) if file.names[at])
         table = replace(self.table.with_features(names), other_columns=others)
         check_features(table)
-        taken = self.rows.taken_line(f"{len(names):,} feature{'s' * (len(names) > 1)} ({some_of(names, 2)})")
+        span = f"{names[0]} to {names[-1]}" if len(names) > 3 else ", ".join(names)
+        taken = self.rows.taken_line(f"{len(names):,} feature{'s' * (len(names) > 1)} ({span})")
         return table, [taken, *left_out_lines(file, left_out), *self.labels_lines]
 
 
@@ -111,12 +112,9 @@ def _read(file: TableFile, labels: TableFile | None, choices: ColumnChoices, as_
     roles = find_roles(file, choices, insisted)
     listing = read_labels(labels, choices) if labels else None
     coded: dict[int, str] = {}
-    loaded: list[int] | None = None
+    features, left_out = features_by_name(file, choices, set(roles.values()))
     # Values can change what the names suggest: without its one-hot columns, say, a table has other main features.
     while True:
-        features, left_out = features_by_name(file, choices, {*roles.values(), *coded})
-        if loaded is not None and set(features) <= set(loaded):
-            break
         loaded = features
         doubtful = [at for at in file.holding("text") if left_out.get(at) == "not numbers"]
         rows, unjoined = _load(file, roles, loaded, doubtful, choices)
@@ -125,8 +123,11 @@ def _read(file: TableFile, labels: TableFile | None, choices: ColumnChoices, as_
         with_votes = not file.is_ours and not fitting(file, choices.feature_columns)
         for cells in () if as_written else (table.labels, table.original_labels, unjoined.labels if listing else None):
             coded |= {loaded[at]: _LABEL_COPY for at in label_copies(table, cells, with_votes)}
-        hidden = set(rows.contents.hidden_numbers)
-        file = replace(file, kinds=["numbers" if at in hidden else kind for at, kind in enumerate(file.kinds)])
+        if (hidden := set(rows.contents.hidden_numbers)) or coded:
+            file = replace(file, kinds=["numbers" if at in hidden else kind for at, kind in enumerate(file.kinds)])
+            features, left_out = features_by_name(file, choices, {*roles.values(), *coded})
+        if set(features) <= set(loaded):
+            break
     unused = dict.fromkeys(set(roles.values()) - set(rows.roles.values()), "bookkeeping")
     lines = []
     if listing:

@@ -227,11 +227,11 @@ def test_one_set_of_choices_serves_files_with_different_headers(tmp_path, monkey
     (first, second), lines = table_files.read_tables([("a.csv", "l.parquet"), ("b.csv", None)], chosen)
     assert (first.labels.tolist(), second.labels.tolist()) == ([*LABELS], ["", *LABELS[1:]])
     assert lines == [
-        "a.csv: id = id, 4 features (f0, f1 and 2 more).",
+        "a.csv: id = id, 4 features (f0 to f3).",
         "a.csv: left out snr (not among f<n>; see --feature_columns); val (ratings or traits); text (not numbers).",
         "l.parquet: id = id, label = mood, speaker = who.",
         "l.parquet: left out notes (not needed).",
-        "b.csv: id = id, label = emotion (NA read as none), 4 features (f0, f1 and 2 more).",
+        "b.csv: id = id, label = emotion (NA read as none), 4 features (f0 to f3).",
     ]
 
 
