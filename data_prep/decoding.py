@@ -23,6 +23,7 @@ _LFS_POINTER = b"version https://"
 _OPTIONS = {"protocol_whitelist": "none"}  # so a playlist or a script can open no other file and no URL
 _HEADER_THEN_SAMPLES = ("nistsphere", "au")
 _WITHOUT_TIMESTAMPS = ("mp3", "aac", "ac3", "eac3", "wav", "w64")
+_MISREAD_WAVE_TAGS = {"@\0\0\0": "G.721", "8\0\0\0": "NMS ADPCM"}  # FFmpeg takes them for other codecs, and gives noise
 _TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LYRICSBEGIN")
 _TRIMMING = struct.Struct("<IIH")  # the samples that FFmpeg drops at the start and at the end of a packet, and why
 _JITTER_SECONDS = 0.05
@@ -83,6 +84,8 @@ class Decoder:
             if stream is not self._track:
                 stream.discard = Discard.all
         codec, format_name = self._track.codec_context, self._container.format.name
+        if format_name == "wav" and codec.name in ("g726", "amrnb") and codec.codec_tag in _MISREAD_WAVE_TAGS:
+            raise UnusableAudio(f"unreadable ({_MISREAD_WAVE_TAGS[codec.codec_tag]}): convert it to PCM")
         if codec.name == "flac":
             codec.options = {"err_detect": "crccheck+explode"}  # or a damaged frame is loud noise
         elif (format_name, codec.name) == ("caf", "alac"):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from absl import flags
 
-from data_prep import corpora
+from data_prep import column_flags, corpora
 from data_prep.console import run_command
 from data_prep.recipe import FEATURE_SETS, Recipe
 from data_prep.utterances import Listing, Published, check_few_skipped
@@ -26,6 +26,7 @@ SEGMENT_SECONDS = flags.DEFINE_float(
     "segment_seconds", None, "Cut recordings into clips of about this length, from 0.5 to 400."
 )
 WORKERS = flags.DEFINE_integer("workers", None, "Processes. The default is one for each core.", lower_bound=1)
+column_flags.define()
 
 flags.register_validator(
     SEGMENT_SECONDS, lambda seconds: seconds is None or 0.5 <= seconds <= 400, "must be from 0.5 to 400"
@@ -33,17 +34,31 @@ flags.register_validator(
 
 
 def main() -> None:
-    from data_prep.extraction import extract_to_file
-    from data_prep.segments import cut_into_segments
-    from data_prep.summary import count_lines, flaw_lines, left_out_lines
-    from ser_gan.table_files import check_output
+    from ser_gan.outputs import claimed_output
+    from ser_gan.table_files import check_table_name
 
     source, output = Path(INPUT.value).expanduser(), Path(OUTPUT.value).expanduser()
     recipe = Recipe(FEATURE_SET.value, SAMPLE_RATE.value)
-    check_output(output, [source], OVERWRITE.value)
-    listing = _list_clips(source)
-    listing.check_not_read(output)
-    for line in left_out_lines(listing):
+    check_table_name(output)
+    with claimed_output(output, [source], OVERWRITE.value):
+        _extract(source, recipe, output)
+
+
+def _extract(source: Path, recipe: Recipe, output: Path) -> None:
+    from data_prep.corpora import folder
+    from data_prep.extraction import extract_to_file
+    from data_prep.segments import cut_into_segments
+    from data_prep.summary import count_lines, flaw_lines, left_out_lines
+    from ser_gan.outputs import check_not_an_input
+
+    if LABEL_BY_SUBFOLDER.value and CORPUS.value != "folder":
+        raise InputError("--label_by_subfolder goes only with --corpus=folder.")
+    notes: list[str] = []
+    listing = corpora.read(CORPUS.value, source, column_flags.choices(), notes)
+    if LABEL_BY_SUBFOLDER.value:
+        listing = folder.labelled_by_subfolder(listing, source)
+    check_not_an_input(output, listing.files)
+    for line in (*notes, *left_out_lines(listing)):
         print(line)
     if SEGMENT_SECONDS.value:
         listing.utterances = list(cut_into_segments(listing.utterances, SEGMENT_SECONDS.value))
@@ -62,14 +77,6 @@ def main() -> None:
         f"Skipped {len(skipped):,}."
     )
     check_few_skipped(str(source), len(skipped), len(result.kept), str(output))
-
-
-def _list_clips(source: Path) -> Listing:
-    from data_prep.corpora import folder
-
-    if LABEL_BY_SUBFOLDER.value and CORPUS.value != "folder":
-        raise InputError("--label_by_subfolder goes only with --corpus=folder.")
-    return folder.read_labelled(source) if LABEL_BY_SUBFOLDER.value else corpora.read(CORPUS.value, source)
 
 
 if __name__ == "__main__":

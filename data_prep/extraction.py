@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from data_prep.console import Progress
 from data_prep.features import Extractor, open_extractor
@@ -20,7 +19,8 @@ from data_prep.utterances import Flaws, Skipped, Utterance
 from data_prep.workers import measure_all
 from ser_gan.errors import InputError, some_of
 from ser_gan.files import check_room
-from ser_gan.table_files import write_table
+from ser_gan.locks import locked
+from ser_gan.table_files import bytes_per_value, write_table
 from ser_gan.table_files.limits import check_limits
 from ser_gan.table_files.row_facts import row_fields, text_array
 from ser_gan.tables import Table
@@ -73,8 +73,7 @@ def extract_to_file(
         keys = [key_of(utterance) for utterance in utterances]
         with Journal(folder, recipe, width) as journal:
             to_do = [at for at, key in enumerate(keys) if key not in journal]
-            table_size = len(keys) * (1 if output.suffix.lower() == ".parquet" else 3)  # digits take more room
-            check_room(output, (len(to_do) + table_size) * journal.record_bytes)
+            check_room(output, len(to_do) * journal.record_bytes + len(keys) * width * bytes_per_value(output))
             skipped = _measure(
                 extractor, utterances, to_do, workers, lambda at, row: journal.__setitem__(keys[at], row)
             )
@@ -152,20 +151,15 @@ def _work_folder(output: Path) -> Iterator[Path]:
     """A locked folder beside the output. It stays after a failure, if it holds any measurement."""
     folder = output.with_name(f".{output.name}.unfinished")
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / "lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"{output}: another command is writing it.") from None
-    finished = False
-    try:
-        yield folder
-        finished = True
-    except OSError as error:
-        if error.errno and (error.filename is None or Path(error.filename).parent == folder):
-            error.filename = str(output)
-        raise
-    finally:
-        if finished or not any(journal.stat().st_size for journal in folder.glob("*.journal")):
-            shutil.rmtree(folder, ignore_errors=True)
-        lock.release()
+    with locked(folder / "lock", wait=False):
+        finished = False
+        try:
+            yield folder
+            finished = True
+        except OSError as error:
+            if error.errno and (error.filename is None or Path(error.filename).parent == folder):
+                error.filename = str(output)
+            raise
+        finally:
+            if finished or not any(journal.stat().st_size for journal in folder.glob("*.journal")):
+                shutil.rmtree(folder, ignore_errors=True)

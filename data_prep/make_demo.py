@@ -19,7 +19,7 @@ OUT_DIR = flags.DEFINE_string("out_dir", None, "Where to write. The default is t
 def main() -> None:
     from data_prep.demo_selection import demo_table
     from ser_gan import demo
-    from ser_gan.table_files import check_output, read_table, write_table
+    from ser_gan.table_files import read_table, write_table
 
     out_dir = Path(OUT_DIR.value or demo.FOLDER)
     tables = {}
@@ -27,7 +27,8 @@ def main() -> None:
         full, output = Path(FEATURES.value, f"{corpus}.parquet"), out_dir / f"{corpus}.parquet"
         if output.exists() and out_dir != demo.FOLDER:
             raise InputError(f"{output}: exists. Choose an empty --out_dir.")
-        check_output(output, [full], overwrite=True)
+        if output.exists() and output.samefile(full):
+            raise InputError(f"{output}: is also an input. Choose another --out_dir.")
         tables[output] = demo_table(corpus, read_table(full))
     for output, table in tables.items():
         write_table(output, [table])

@@ -2,10 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from data_prep.audio import UnusableAudio, duration
+from data_prep.audio import duration
 from data_prep.utterances import Utterance
 from ser_gan.errors import InputError
 
@@ -25,8 +24,7 @@ def are_cut_already(manifest: Path, utterances: Sequence[Utterance], time_column
     lengths: dict[Utterance, float] = {}
     for each in sample:
         if len(starts[each.file]) == 1 and sum(lengths.values()) < _SECONDS_TO_MEASURE:
-            with suppress(UnusableAudio):  # it is skipped later, with its reason
-                lengths[each] = duration(each.file)
+            lengths[each] = duration(each.file)
     fits = {each: _fit(each, seconds) for each, seconds in lengths.items() if seconds}
     counts = Counter([*fits.values(), *("inside" for each in sample if len(starts[each.file]) > 1)])
     whole = counts["whole"] + counts["whole, past the end"]

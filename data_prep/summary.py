@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from data_prep.utterances import Flaws, Listing, Published, Utterance
 from ser_gan.errors import some_of
+from ser_gan.names import name_key
 from ser_gan.table_files import normalise_label
 from ser_gan.tables import THESIS_EMOTIONS
 
@@ -51,5 +52,5 @@ def count_lines(utterances: Sequence[Utterance], published: Published) -> Iterat
     for name, count, expected in rows:
         beside = "" if expected is None else f"  {expected:9,}" + ("" if count == expected else "  differs")
         yield f"{name:{width}}  {count:9,}{beside}"
-    if speakers := {normalise_label(each.speaker) for each in utterances} - {""}:
+    if speakers := {name_key(each.speaker) for each in utterances} - {""}:
         yield f"Speakers: {len(speakers):,}"

@@ -1,6 +1,5 @@
 """What a corpus reader returns: the clips to measure, and what is known about them."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -70,13 +69,6 @@ class Listing:
 
     def leave_out(self, name: str, reason: str) -> None:
         self.left_out.setdefault(reason, []).append(name)
-
-    def check_not_read(self, output: str | Path) -> None:
-        """Refuses an output that is one of the listed files, under any name."""
-        for file in self.files if Path(output).exists() else ():
-            with suppress(OSError, UnicodeEncodeError):  # it will be skipped as unreadable
-                if file.samefile(output):
-                    raise InputError(f"{output}: is also an input ({file}). Choose another output.")
 
 
 def check_few_skipped(name: str, skipped: int, kept: int, output: str) -> None:

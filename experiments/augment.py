@@ -15,10 +15,10 @@ from experiments import command, flags
 def main() -> None:
     from experiments import inputs
     from ser_gan.outputs import claimed_output
-    from ser_gan.table_files import check_output
+    from ser_gan.table_files import check_table_name
 
     output = flags.required_path("output")
-    check_output(output, [], True)
+    check_table_name(output)
     with claimed_output(output, inputs.input_paths(), flags.given("overwrite")):
         augment(output)
 
@@ -32,7 +32,7 @@ def augment(output: Path) -> None:
     from experiments.running.runtime import load_tensorflow
     from ser_gan.descriptions import History
     from ser_gan.files import check_room
-    from ser_gan.table_files import write_table
+    from ser_gan.table_files import bytes_per_value, write_table
     from ser_gan.table_files.limits import check_limits
     from ser_gan.tables import Table
     from ser_gan.workspace import Workspace
@@ -44,7 +44,7 @@ def augment(output: Path) -> None:
         setup.notes.append(f"The source has only {len(fold.source):,} rows, so synthetic rows will repeat.")
     total = per_class * len(setup.emotions)
     check_limits(output, total, len(names))
-    check_room(output, total * len(names) * (4 if output.suffix.lower() == ".parquet" else 12))
+    check_room(output, total * len(names) * bytes_per_value(output))
     command.announce(provenance.describe("augment", setup), runner)
 
     arm = Arm([fold], History(), augmenters.factories(setup, flags.given("domain_shift", 0.0))["cyclegan"])

@@ -7,6 +7,7 @@ from typing import Any
 
 from absl import flags
 
+from data_prep import column_flags
 from ser_gan.errors import InputError
 from ser_gan.presets import FAST, PRESETS, THESIS, Preset, flag_name
 
@@ -36,6 +37,7 @@ def define_tables(test: bool = False) -> None:
     flags.DEFINE_multi_string("target_labels", None, "File of id, label, speaker and session for each --target.")
     flags.DEFINE_string("source", None, "Unlabelled table. Default: the bundled LibriSpeech rows.")
     flags.DEFINE_list("emotions", None, "Labels to keep.")
+    column_flags.define()
     if test:
         flags.DEFINE_string("test", None, "Labelled table of a second corpus, to test on.")
         flags.DEFINE_string("test_labels", None, "File of id, label and speaker for --test.")

@@ -3,17 +3,20 @@
 import shutil
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
+from data_prep import column_flags
 from data_prep.recipe import Recipe
 from experiments import flags, sources
 from ser_gan import demo, folds
+from ser_gan.column_choices import NO_CHOICES
 from ser_gan.errors import InputError
 from ser_gan.folds import Fold
 from ser_gan.pooling import pooled
 from ser_gan.presets import Preset, preset_named
 from ser_gan.settings import GanSettings
-from ser_gan.table_files import normalise_label, read_table
+from ser_gan.table_files import normalise_label, read_tables
 from ser_gan.tables import THESIS_EMOTIONS, Table
 
 
@@ -103,15 +106,14 @@ def read_setup(thesis_command: bool, wants_test: bool = False) -> Setup:
         if flags.given(flag) is not None and not flags.given(needed):
             raise InputError(f"--{flag} needs --{needed}.")
 
-    target = _read_target(targets) if targets else demo.load("crema_d")
-    test = demo.load("emodb") if wants_test and not targets else None
-    if test_path := flags.path("test"):
-        test = read_table(test_path, flags.path("test_labels")).matched_to(target)
+    target, named_source, test = _read_tables(notes)
+    if wants_test and not targets:
+        test = demo.load("emodb")
     emotions = _emotions(target, thesis_command)
     kept = folds.labelled(target, emotions)
     if len(kept) < len(target):
         notes.append(f"Using {len(kept):,} of the target's {len(target):,} rows: the real ones with these labels.")
-    source = sources.read_source(target, targets, notes if targets else [])
+    source = named_source or sources.bundled_source(target, notes if targets else [])
     self_label = not thesis_command and sources.wants_self_labels(target, source, notes)
     return Setup(
         target=target,
@@ -157,11 +159,24 @@ def paths_of(flag: str) -> list[Path]:
     return [Path(name).expanduser() for name in names]
 
 
-def _read_target(paths: list[Path]) -> Table:
-    labels_files = paths_of("target_labels")
-    if labels_files and len(labels_files) != len(paths):
-        raise InputError(f"--target names {len(paths)} tables, but --target_labels names {len(labels_files)} files.")
-    return pooled([read_table(path, labels_files[n] if labels_files else None) for n, path in enumerate(paths)])
+def _read_tables(notes: list[str]) -> tuple[Table, Table | None, Table | None]:
+    """The target, and the source and the test table where they are named."""
+    targets, labels_files, choices = paths_of("target"), paths_of("target_labels"), column_flags.choices()
+    if not targets:
+        if choices != NO_CHOICES:
+            raise InputError("The flags that name columns need --target.")
+        return demo.load("crema_d"), None, None
+    if labels_files and len(labels_files) != len(targets):
+        raise InputError(f"--target names {len(targets)} tables, but --target_labels names {len(labels_files)} files.")
+    source, test = flags.path("source"), flags.path("test")
+    is_target = source is not None and [source.resolve()] == [path.resolve() for path in targets]
+    others = {"source": (None if is_target else source, None), "test": (test, flags.path("test_labels"))}
+    named = {role: (path, labels) for role, (path, labels) in others.items() if path}
+    tables, lines = read_tables([*zip_longest(targets, labels_files), *named.values()], choices)
+    notes += lines
+    target = pooled(tables[: len(targets)])
+    read = {role: table.matched_to(target) for role, table in zip(named, tables[len(targets) :], strict=True)}
+    return target, target if is_target else read.get("source"), read.get("test")  # the target may have joined speakers
 
 
 def _emotions(target: Table, thesis_command: bool) -> tuple[str, ...]:

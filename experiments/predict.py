@@ -8,10 +8,11 @@ from pathlib import Path
 
 from absl.flags import DEFINE_bool, DEFINE_multi_string, DEFINE_string
 
+from data_prep import column_flags
 from data_prep.console import run_command
 from data_prep.utterances import Skipped, check_few_skipped
 from experiments import flags
-from ser_gan.errors import InputError
+from ser_gan.errors import InputError, some_of
 
 
 def main() -> None:
@@ -28,8 +29,9 @@ def main() -> None:
 
 def predict(model: Path, paths: list[Path], output: Path | None) -> None:
     from experiments import inputs, prediction_files
+    from ser_gan.outputs import check_not_an_input
     from ser_gan.predictor import Predictor
-    from ser_gan.table_files import TABLE_ENDINGS, read_table
+    from ser_gan.table_files import TABLE_ENDINGS, read_features
 
     predictor = Predictor.load(model)
     recipe = inputs.declared_recipe(str(model), predictor.feature_set, predictor.sample_rate)
@@ -37,16 +39,23 @@ def predict(model: Path, paths: list[Path], output: Path | None) -> None:
     if tables := [path for path in paths if path.suffix.lower() in TABLE_ENDINGS]:
         if len(paths) > 1:
             raise InputError(f"{tables[0]}: a table must be the only --input.")
-        table = read_table(tables[0])
+        table, lines = read_features(tables[0], predictor.feature_names, column_flags.choices())
     elif recipe is None:
         raise InputError(
             f"{model}: its training table did not record how its features were measured. To label audio, "
             "declare that with --feature_set and --sample_rate."
         )
     else:
-        from data_prep.extraction import table_from_audio
+        from data_prep import extraction, finding, summary
 
-        table, skipped = table_from_audio(paths, recipe.feature_set, recipe.sample_rate)
+        listing = finding.list_audio(paths)
+        if output:
+            check_not_an_input(output, listing.files)
+        table, outcome = extraction.extract_to_table(listing.utterances, recipe, some_of(paths))
+        skipped = outcome.skipped
+        lines = [*summary.left_out_lines(listing), *summary.flaw_lines(outcome.flaws)]
+    for line in lines:
+        print(line, file=sys.stdout if output else sys.stderr)
     for clip in skipped:
         print(f"Skipped {clip}", file=sys.stderr)
 
@@ -67,4 +76,5 @@ if __name__ == "__main__":
     flags.define_output("The labels and probabilities: .csv, .tsv or .parquet. Default: print them.", required=False)
     DEFINE_bool("adapt_scaling", False, "Z-score a mixed batch by itself, as far as it is from a new corpus.")
     flags.define_recipe()
+    column_flags.define()
     run_command(main)

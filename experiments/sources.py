@@ -1,24 +1,22 @@
-"""Reads the unlabelled table, and decides whether to guess labels for its rows."""
-
-from collections.abc import Sequence
-from pathlib import Path
+"""Finds the default unlabelled table, and decides whether to guess labels for its rows."""
 
 import numpy as np
 
+from data_prep import column_flags
 from experiments import flags
 from ser_gan import demo
+from ser_gan.column_choices import NO_CHOICES
 from ser_gan.errors import InputError
 from ser_gan.self_labelling import is_own_corpus
-from ser_gan.table_files import read_table
 from ser_gan.tables import Table
 
 
-def read_source(target: Table, target_paths: Sequence[Path], notes: list[str]) -> Table:
-    if path := flags.path("source"):
-        is_target = [path.resolve()] == [other.resolve() for other in target_paths]
-        return target if is_target else read_table(path).matched_to(target)  # the target may have joined speakers
+def bundled_source(target: Table, notes: list[str]) -> Table:
+    source = demo.load("librispeech")
+    if set(target.feature_names) < set(source.feature_names) and column_flags.choices() != NO_CHOICES:
+        source = source.with_features(target.feature_names)
     try:
-        source = demo.load("librispeech").matched_to(target)
+        source = source.matched_to(target)
     except InputError as error:
         raise InputError(
             f"{target.name}: the bundled source has other features (emobase2010 at 16 kHz), so name an "

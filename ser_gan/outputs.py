@@ -1,7 +1,7 @@
 """Guards a command's output from before the long work until it is written."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ser_gan.errors import InputError
@@ -10,14 +10,21 @@ from ser_gan.locks import Busy, locked
 from ser_gan.names import AUDIO_ENDINGS
 
 
+def check_not_an_input(output: Path, inputs: Iterable[str | Path]) -> None:
+    """Refuses an output that is one of the inputs, under any name."""
+    for given in inputs if output.exists() else ():
+        with suppress(OSError, UnicodeEncodeError):  # reading it will tell what is wrong
+            if output.samefile(given):
+                raise InputError(f"{output}: is also an input ({given}). Choose another output.")
+
+
 @contextmanager
 def claimed_output(path: str | Path, inputs: Iterable[str | Path], overwrite: bool) -> Iterator[None]:
     """Refuses an output that cannot be written or would destroy something, and keeps other commands off it."""
     path = Path(path)
     if path.exists() and not path.is_file():
         raise InputError(f"{path}: is a {'folder' if path.is_dir() else 'device'}. The output must name a file.")
-    if path.exists() and any(Path(given).exists() and path.samefile(given) for given in inputs):
-        raise InputError(f"{path}: is also an input. Choose another output.")
+    check_not_an_input(path, inputs)
     if path.suffix.lower() in AUDIO_ENDINGS:
         raise InputError(f"{path}: is the name of a recording. Choose another output.")
     check_writable(path.parent)

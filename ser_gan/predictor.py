@@ -55,6 +55,8 @@ class Predictor:
     def _rows_of(self, table: Table) -> np.ndarray:
         names, nothing = tuple(self.feature_names), np.empty(0)
         known = Table("the model", nothing, nothing, names, feature_set=self.feature_set, sample_rate=self.sample_rate)
+        if set(names) < set(table.feature_names):  # the model was trained on some of the features
+            table = table.with_features(names)
         return table.matched_to(known).features
 
     def _routed(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:

@@ -15,9 +15,8 @@ def read(root: str | Path) -> Listing:
     return listing
 
 
-def read_labelled(root: str | Path) -> Listing:
-    """A file's label is the name of the subfolder of `root` that it is in."""
-    listing = read(root)
+def labelled_by_subfolder(listing: Listing, root: str | Path) -> Listing:
+    """Labels each listed file with the name of the subfolder of `root` that it is in."""
     for utterance in listing.utterances:
         if "/" not in utterance.id:
             raise InputError(f"{utterance.file}: is in no subfolder of {root}, so it has no label.")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ser_gan.errors import InputError, some_of
-from ser_gan.files import atomic_path, check_writable
+from ser_gan.files import atomic_path
 from ser_gan.table_files import arff, delimited, parquet
 from ser_gan.table_files.cells import repeated_items
 from ser_gan.table_files.contents import row_columns
@@ -47,21 +47,14 @@ def _checked(path: Path, first: Table, batches: Iterable[Table]) -> Iterator[Tab
         yield batch
 
 
-def check_output(path: Path, inputs: Iterable[Path], overwrite: bool, *, is_table: bool = True) -> None:
-    """Refuses, before any long work, an output that cannot be written or would destroy something.
+def check_table_name(path: str | Path) -> None:
+    """Refuses, before any long work, a name that gives no format to write."""
+    _writer_for(Path(path))
 
-    With `is_table=False` the file may have any ending.
-    """
-    if path.is_dir():
-        raise InputError(f"{path}: is a folder. The output must name a file.")
-    if path.exists():
-        if any(given.exists() and path.samefile(given) for given in inputs):
-            raise InputError(f"{path}: is also an input. Choose another output.")
-        if not overwrite:
-            raise InputError(f"{path}: exists. Pass --overwrite to replace it.")
-    if is_table:
-        _writer_for(path)
-    check_writable(path.parent)
+
+def bytes_per_value(path: str | Path) -> int:
+    """About the disk that one feature value takes while a table is written. ARFF's rows are there twice."""
+    return {".parquet": 4, ".arff": 24}.get(Path(path).suffix.lower(), 12)
 
 
 def _writer_for(path: Path) -> _Writer:

@@ -148,7 +148,7 @@ def test_folder_keeps_equal_stems_apart_and_survives_link_loops_and_odd_bytes(tm
     tree(tmp_path, dict.fromkeys(["Sad/x/a.wav", "Sad/x/a.MP3", "joy/a.wav", "joy/._a.wav", "joy/a.txt"], ""))
     (tmp_path / "joy/loop").symlink_to(tmp_path)
     (tmp_path / "joy" / os.fsdecode(b"\xe9.wav")).touch()
-    assert rows(folder.read_labelled(tmp_path), "id", "label") == [
+    assert rows(folder.labelled_by_subfolder(folder.read(tmp_path), tmp_path), "id", "label") == [
         ("Sad/x/a.MP3", "Sad"),
         ("Sad/x/a.wav", "Sad"),
         ("joy/a.wav", "joy"),
@@ -156,7 +156,7 @@ def test_folder_keeps_equal_stems_apart_and_survives_link_loops_and_odd_bytes(tm
     ]
     (tmp_path / "stray.wav").touch()
     with pytest.raises(InputError, match=r"stray\.wav: is in no subfolder"):
-        folder.read_labelled(tmp_path)
+        folder.labelled_by_subfolder(folder.read(tmp_path), tmp_path)
 
 
 def test_manifest(tmp_path):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.io.arff import loadarff
 
 from ser_gan.errors import InputError
-from ser_gan.table_files import check_output, escape_cell, parquet, read_table, write_table
+from ser_gan.table_files import check_table_name, escape_cell, parquet, read_table, write_table
 from ser_gan.table_files.cells import unescape_cell
 from ser_gan.tables import ROW_FIELDS, Table
 
@@ -147,19 +147,6 @@ def test_a_bad_batch_leaves_the_older_file(tmp_path, ending, second):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]
 
 
-def test_check_output(tmp_path):
-    source, link = tmp_path / "in.csv", tmp_path / "link.csv"
-    source.touch()
-    link.symlink_to(source)
-    for path, inputs, overwrite, cause in [
-        (source, [], False, "--overwrite"),
-        (link, [source], True, "also an input"),
-        (tmp_path, [], True, "is a folder"),
-        (tmp_path / "t.xlsx", [], True, "must end in"),
-        (source / "t.csv", [], True, "cannot write"),
-    ]:
-        with pytest.raises(InputError, match=cause):
-            check_output(path, inputs, overwrite)
-    check_output(source, [], True)
-    check_output(tmp_path / "new/model.keras", [source], False, is_table=False)
-    assert sorted(tmp_path.iterdir()) == [source, link]
+def test_a_name_that_gives_no_format_is_refused():
+    with pytest.raises(InputError, match=r"t\.xlsx: .*must end in"):
+        check_table_name("t.xlsx")
