@@ -10,7 +10,7 @@ from absl import flags
 from data_prep import column_flags, corpora
 from data_prep.console import run_command
 from data_prep.recipe import FEATURE_SETS, Recipe
-from data_prep.utterances import Listing, Published, check_few_skipped
+from data_prep.utterances import Published, check_few_skipped
 from ser_gan.errors import InputError
 
 CORPUS = flags.DEFINE_enum("corpus", None, corpora.NAMES, "The reader.", required=True, case_sensitive=False)

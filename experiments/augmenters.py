@@ -13,7 +13,7 @@ from ser_gan.fitting import Fit
 from ser_gan.folds import Fold
 
 ROWS_PER_CLASS = 1000
-SHIFTED_WEIGHT, LARGEST_WEIGHT = 0.3, 3.0  # of all synthetic rows against all real ones
+SHIFTED_WEIGHT = 0.3  # of all synthetic rows against all real ones
 AS_PREDICTED = {"test_scaling": "by_training"}
 TRIAL_OPTIONS: dict[str, Any] = {"rows_per_class": ROWS_PER_CLASS, "scale_apart": False}
 
@@ -48,7 +48,8 @@ def augmented(linear: Arm, sampler: SamplerFactory, real: bool, tags: Mapping[st
     def measurement(fold: Fold) -> Fit | Classify:
         c_values = tuple(chosen[fold.name].tolist())
         if real:
-            return replace(plain, name="real+syn", c_values=c_values, synthetic_weight=_weight(sampler(fold), fold))
+            weight = SHIFTED_WEIGHT if sampler(fold).get_params().get("domain_shift") else plain.synthetic_weight
+            return replace(plain, name="real+syn", c_values=c_values, synthetic_weight=weight)
         # Synthetic rows alone weigh as much in all as the real ones did.
         weight = len(fold.train) / (ROWS_PER_CLASS * len(fold.train.classes))
         return Classify("syn", Linear((c_values[0] * weight,)), real=False)
@@ -57,9 +58,3 @@ def augmented(linear: Arm, sampler: SamplerFactory, real: bool, tags: Mapping[st
     return replace(
         linear, measurement=measurement, sampler=sampler, tags=tags, seeds=seeds, trial_options=TRIAL_OPTIONS
     )
-
-
-def _weight(sampler: samplers.Sampler, fold: Fold) -> float:
-    """Synthetic rows weigh more where they bring more than the real ones have."""
-    least = SHIFTED_WEIGHT if sampler.get_params().get("domain_shift") else Linear.synthetic_weight
-    return min(max(sampler.self_labelled_count(fold.train) / len(fold.train), least), LARGEST_WEIGHT)

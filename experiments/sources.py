@@ -32,7 +32,7 @@ def wants_self_labels(target: Table, source: Table, notes: list[str]) -> bool:
         kind = "is the target's own corpus" if own else "is taken to hold the target's emotions"
         notes.append(
             f"Self-labelling is on: the source {kind}. Its surest rows join the target under guessed labels, for "
-            "the samplers that use a source."
+            "the samplers that use a source, unless they seem to be mostly of one emotion."
         )
         if unnamed := (source.speaker_names == "").sum():
             notes.append(

@@ -20,6 +20,7 @@ from ser_gan.trials import Prepared, Trial
 from ser_gan.workspace import Workspace
 
 GATE_C = 0.01
+LARGEST_WEIGHT = 3.0  # of all synthetic rows against all real ones
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,10 @@ class Fit:
         fold = prepared.trial.fold
         train, test = fold.as_given
         corpora = distinct_corpora(train)
-        models, c_values = self._models(train, corpora, prepared.training_set.synthetic_only())
+        # Synthetic rows weigh as much as the self-labelled rows that they were learned from.
+        guessed = prepared.sampler.added_rows_ / len(train) if prepared.trial.sampler else 0
+        weight = min(max(guessed, self.synthetic_weight), LARGEST_WEIGHT)
+        models, c_values = self._models(train, corpora, prepared.training_set.synthetic_only(), weight)
         result = prefixed("model", Predictor.arrays_of(models, _gate(train, corpora)))
         result["facts/C"] = np.squeeze(c_values)
         workspace.monitor.advance(self.work(prepared.trial))
@@ -51,7 +55,7 @@ class Fit:
         return result
 
     def _models(
-        self, train: Table, corpora: np.ndarray, synthetic: TrainingSet
+        self, train: Table, corpora: np.ndarray, synthetic: TrainingSet, weight: float
     ) -> tuple[list[CorpusModel], list[float]]:
         tables = [train.take(corpora == corpus) for corpus in range(corpora.max() + 1)]
         scalers = [Scaler.fit(table.features) for table in tables]
@@ -67,7 +71,7 @@ class Fit:
                 len(train.classes),
             )
             choices = (self.c_values[own],) if self.c_values else Linear.c_values
-            learned = Linear(choices, self.synthetic_weight).fit(data)
+            learned = Linear(choices, weight).fit(data)
             c_values.append(float(learned["facts/C"]))
             model = CorpusModel(scalers[own].as_array(), learned["weights"])
             models.append(model.calibrated(table, train.classes, c_values[-1]) if self.calibrated else model)

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ser_gan import leaks
+from ser_gan.class_shares import class_shares
 from ser_gan.classifiers import Linear, TrainingSet
-from ser_gan.overlap import recorded_alike
+from ser_gan.overlap import overlap, recorded_alike
 from ser_gan.randomness import generator_for
 from ser_gan.scaling import class_moments, moments, self_scaled, without_tails
 from ser_gan.tables import Table
@@ -18,6 +19,9 @@ KEPT_SHARE = 0.6  # of the guesses for each class, the surest first
 MOST_ROWS = 20_000  # that are guessed, which bounds the memory
 PRIOR_ROWS = 2  # a speaker's mean is drawn toward the corpus's as if by this many rows
 LEAST_CLASS_SPREAD_LEFT = 0.5
+# From 0, where unlabelled rows hold each class equally, to 1, where they hold one. 80% of one in four is 0.73.
+HARMLESS_SKEW, HARMFUL_SKEW = 0.4, 0.6
+LARGEST_GAP_BY_SKEW = 0.3  # mean Eq. 4.1; beyond it lies another corpus, whose shift would pass for a skew
 
 
 def is_own_corpus(target: Table, source: Table) -> bool:
@@ -34,7 +38,7 @@ def _candidates(target: Table, source: Table) -> np.ndarray:
 
 
 def expected_count(target: Table, source: Table) -> int:
-    """About how many rows `with_self_labels` adds."""
+    """About how many rows `with_self_labels` adds at most."""
     return round(KEPT_SHARE * len(_candidates(target, source)))
 
 
@@ -61,17 +65,30 @@ def _as_the_teacher_sees(target: Table, unlabelled: Table, labels: np.ndarray) -
     return np.split(without_tails(rows), [len(target)])
 
 
+def _kept_share(target: Table, unlabelled: Table, labels: np.ndarray) -> float:
+    """Where most rows are of one class, the other classes' guesses are mostly wrong, so few or none are kept."""
+    if overlap(moments(unlabelled.features), moments(target.features)).mean() > LARGEST_GAP_BY_SKEW:
+        return KEPT_SHARE
+    rows, classes = (
+        without_tails(self_scaled(np.concatenate([target.features, unlabelled.features]))),
+        len(target.classes),
+    )
+    shares = class_shares(TrainingSet(rows[: len(target)], labels, target.groups, classes), rows[len(target) :])
+    skew = abs(shares - 1 / classes).sum() / 2 / (1 - 1 / classes)
+    return float(np.interp(skew, (HARMLESS_SKEW, HARMFUL_SKEW), (KEPT_SHARE, 0)))
+
+
 def with_self_labels(target: Table, source: Table) -> Table:
     """The target's rows, followed by the source's surest ones under guessed labels. No source label is read."""
     unlabelled, labels = source.take(_candidates(target, source)), target.class_numbers(target.classes)
-    if not len(unlabelled):
+    if not len(unlabelled) or not (kept_share := _kept_share(target, unlabelled, labels)):
         return target
     known, unknown = _as_the_teacher_sees(target, unlabelled, labels)
     teacher = Linear()
     learned = teacher.fit(TrainingSet(known, labels, target.groups, len(target.classes)))
     probabilities = teacher.probabilities(learned, unknown)[0]
     guesses = probabilities.argmax(axis=1)
-    kept = pd.Series(probabilities.max(axis=1)).groupby(guesses).rank(pct=True).to_numpy() > 1 - KEPT_SHARE
+    kept = pd.Series(probabilities.max(axis=1)).groupby(guesses).rank(pct=True).to_numpy() > 1 - kept_share
     features = np.concatenate([target.features, unlabelled.features[kept]])
     names = np.array(target.classes)[np.concatenate([labels, guesses[kept]])]
     return Table(target.name, np.arange(len(features)), features, target.feature_names, labels=names)

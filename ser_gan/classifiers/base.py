@@ -46,6 +46,12 @@ class TrainingSet:
                 yield scaler.scale(rows, out=rows), labels, scaler.scale(real[held_out]), real_labels[held_out]
 
 
+def held_out_masks(groups: np.ndarray) -> list[np.ndarray]:
+    """The rows of each validation part: whole speakers, or single rows where there is only one speaker."""
+    parts = deal(groups if len(set(groups)) > 1 else np.arange(len(groups)), VALIDATION_FOLDS)
+    return [parts == part for part in np.unique(parts) if len(groups) > 1]
+
+
 class Classifier(Protocol):
     def work(self, real: int, synthetic: int, width: int) -> float: ...
 

@@ -6,10 +6,9 @@ import numpy as np
 
 from ser_gan.archives import Arrays
 from ser_gan.classifiers import confidence
-from ser_gan.classifiers.base import VALIDATION_FOLDS, TrainingSet
+from ser_gan.classifiers.base import TrainingSet, held_out_masks
 from ser_gan.classifiers.confidence import UsualRange
 from ser_gan.classifiers.linear import Linear, logits
-from ser_gan.folds import deal
 from ser_gan.scaling import Scaler
 from ser_gan.tables import Table
 
@@ -53,13 +52,12 @@ class CorpusModel:
         """Learns the usual range from the training rows, and how sure to be from speakers held out of them."""
         labels, distances = own.class_numbers(classes), np.zeros(len(own))
         held_out_logits, tested = np.zeros((len(own), len(classes))), np.zeros(len(own), bool)
-        parts = deal(own.groups if len(set(own.groups)) > 1 else np.arange(len(own)), VALIDATION_FOLDS)
-        for held_out in (parts == part for part in np.unique(parts) if len(own) > 1):
+        for held_out in held_out_masks(own.groups):
             scaler = Scaler.fit(own.features[~held_out])
             known, unseen = scaler.scale(own.features[~held_out]), scaler.scale(own.features[held_out])
             distances[held_out] = UsualRange.fit(known).distance(unseen)
             if len(set(labels[~held_out])) > 1:
-                learned = Linear((c,)).fit(TrainingSet(known, labels[~held_out], parts[~held_out], len(classes)))
+                learned = Linear((c,)).fit(TrainingSet(known, labels[~held_out], own.groups[~held_out], len(classes)))
                 held_out_logits[held_out], tested[held_out] = logits(learned["weights"], unseen), True
         stored = np.quantile(distances, np.linspace(0, 1, STORED_DISTANCES))
         model = replace(self, usual_range=np.stack(UsualRange.fit(self.scale(own.features))), held_out_distances=stored)

@@ -68,13 +68,14 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         """The rows that `_learn` gets."""
         return table
 
+    @property
+    def added_rows_(self) -> int:
+        """How many self-labelled rows it learned from."""
+        return int(self.arrays_.get("added_rows", 0))
+
     def _real_rows(self, rows: np.ndarray) -> list[np.ndarray]:
         """The real rows that the synthetic ones are meant to be like, given the training rows."""
         return [rows]
-
-    def self_labelled_count(self, table: Table) -> int:
-        """About how many rows `_enlarged` adds."""
-        return 0
 
     def _recipe(self, table: Table) -> Any:
         """What decides the outcome of `_learn`, besides the table and the seed."""
@@ -109,7 +110,8 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         self.n_features_in_ = len(table.feature_names)
 
         def learned(workspace: Workspace, checkpoint: Slot) -> Arrays:
-            return self._learn(self._enlarged(table), workspace, checkpoint)
+            enlarged = self._enlarged(table)
+            return self._learn(enlarged, workspace, checkpoint) | {"added_rows": np.array(len(enlarged) - len(table))}
 
         self.arrays_ = workspace.get_or_make(self.key(table), learned) if workspace else learned(Workspace(), Slot())
         return self

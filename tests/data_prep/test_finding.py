@@ -15,7 +15,10 @@ def names(listing):
     return {reason: [Path(name).name for name in found] for reason, found in listing.left_out.items()}
 
 
-@pytest.mark.parametrize("read", [folder.read, lambda root: folder.labelled_by_subfolder(folder.read(root), root), lambda root: list_audio([root])])
+@pytest.mark.parametrize(
+    "read",
+    [folder.read, lambda root: folder.labelled_by_subfolder(folder.read(root), root), lambda root: list_audio([root])],
+)
 def test_a_folder(tmp_path, read):
     tree(tmp_path, dict.fromkeys(["sad/a.wav", "sad/b.MOV", "sad/._a.wav", ".git/c.wav", "sad/a.txt"], ""))
     (tmp_path / "sad/loop").symlink_to(tmp_path)

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ser_gan import SelfTrainingSampler
+from ser_gan import SelfTrainingSampler, demo
+from ser_gan.class_shares import class_shares
+from ser_gan.classifiers import TrainingSet
 from ser_gan.samplers import MeanShiftSampler
 from ser_gan.self_labelling import expected_count, is_own_corpus, with_self_labels
 from tests import made_up
@@ -49,11 +51,28 @@ def test_speakers_with_one_emotion_each_keep_their_means():
     assert share_right(corpus.take(np.arange(400) % 10 < 2), corpus) > 0.99
 
 
-def test_a_source_of_mostly_one_emotion_is_not_spread_over_the_others():
-    corpus = made_up.target(("a", "b"), per_speaker=50, width=20, gap=4)
-    numbers = np.arange(1000) % 100
-    source = corpus.take((numbers >= 4) & ((corpus.labels == "a") | (numbers < 14)))
-    assert share_right(corpus.take(numbers < 4), source) > 0.97
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("labelled_speakers", [40, 10])
+def test_speech_that_is_mostly_neutral_gets_no_guesses_and_mixed_speech_does(seed, labelled_speakers):
+    corpus, random = demo.load("crema_d"), np.random.default_rng(seed)
+    known = np.isin(corpus.speakers, random.permutation(np.unique(corpus.speakers))[:labelled_speakers])
+    labelled = known & (random.random(len(corpus)) < 5 / labelled_speakers)
+    rest = ~labelled if known.all() else ~known
+    mostly_neutral = rest & ((corpus.labels == "neutral") | (random.random(len(corpus)) < 0.07))
+    assert (corpus.labels[mostly_neutral] == "neutral").mean() == pytest.approx(0.8, abs=0.04)
+    target = corpus.take(labelled)
+    assert len(with_self_labels(target, corpus.take(mostly_neutral))) - len(target) < 0.15 * mostly_neutral.sum()
+    assert len(with_self_labels(target, corpus.take(rest))) - len(target) > 0.55 * rest.sum()
+
+
+@pytest.mark.parametrize("shares", [(0.25, 0.25, 0.25, 0.25), (0.1, 0.1, 0.8, 0), (0.5, 0.3, 0.1, 0.1)])
+def test_the_shares_of_classes_are_found_where_single_guesses_are_poor(shares):
+    random = np.random.default_rng(0)
+    labels, hidden = np.arange(2000) % 4, random.choice(4, 4000, p=shares)
+    known, unknown = (np.eye(4)[each] + random.normal(size=(len(each), 4)) for each in (labels, hidden))
+    assert class_shares(TrainingSet(known, labels, np.arange(2000) // 100, 4), unknown) == pytest.approx(
+        shares, abs=0.07
+    )
 
 
 def test_speakers_names_alone_do_not_make_a_source_the_targets_own():
