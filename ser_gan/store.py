@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 
 from ser_gan.archives import Arrays, read_arrays, write_arrays
 from ser_gan.errors import InputError
+from ser_gan.locks import locked
 
 # tests/ser_gan/test_algorithm_version.py holds these to what is computed.
 ALGORITHM_VERSION = 2  # raise it with any change to a result
@@ -58,7 +58,8 @@ class Store:
     folder: Path | None = None
 
     def has(self, key: str) -> bool:
-        return self.folder is not None and (self.folder / key / "result.npz").exists()
+        """Whether the result is there and whole."""
+        return self.get(key) is not None
 
     def get(self, key: str) -> Arrays | None:
         return Slot(self.folder and self.folder / key / "result.npz").read()
@@ -72,7 +73,7 @@ class Store:
             return make(Slot())
         entry = self.folder / key
         entry.mkdir(parents=True, exist_ok=True)
-        with FileLock(entry / "lock"):
+        with locked(entry / "lock", wait=True):
             result = self.get(key)
             if result is None:
                 result = make(Slot(entry / "checkpoint.npz"))

@@ -14,7 +14,7 @@ COPIES = 8  # of each large operand, so that weights come from memory as they do
 
 def products_alone(model: Trainable, inputs: tuple[Any, ...], budget: float) -> tuple[float, float]:
     """The seconds that the products of one step take, and their GFLOP."""
-    graph = model.traced_step.get_concrete_function(np.int64(0), *inputs).graph
+    graph = model.traced_step(np.int64(0), *inputs).graph
     products = [operation for operation in graph.get_operations() if operation.type == "MatMul"]
     shared: dict[Any, tf.Variable] = {}
     seen: Counter[Any] = Counter()

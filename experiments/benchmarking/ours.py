@@ -43,7 +43,6 @@ def time_iteration(size: Size, budget: float, precision: str = "float32") -> dic
     with TemporaryDirectory() as folder:
         board = Board(Path(folder), lambda work, reused: None)
         logging = seconds_each(lambda step: board.scalars(step, metrics | transfer.observe(model, board, step)), 0)
-        board.close()
     limit, work = products_alone(model, inputs_at(0), budget)
     return {"ours": stepping + logging / steps_per_log(transfer.steps), "limit": limit, "gflop": work}
 

@@ -1,8 +1,11 @@
 """Every kind of figure. Each function takes arrays and returns a Matplotlib figure."""
 
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import cycle
-from typing import Any
+from os import PathLike
+from typing import Any, BinaryIO
 
 import matplotlib
 import numpy as np
@@ -13,9 +16,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter
 from sklearn.decomposition import PCA
 
-matplotlib.rcParams.update(
-    {"text.parse_math": False, "font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
-)
+STYLE: dict[Any, Any] = {"text.parse_math": False, "font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
+_drawing = threading.RLock()  # Matplotlib's settings are shared by all threads
 
 # Okabe and Ito's palette, then Paul Tol's muted one: both are safe for colour-blind readers.
 EMOTION_COLOURS = {
@@ -43,6 +45,18 @@ SERIES_STYLES = (("#000000", "-"), ("#AA4499", "--"), ("#44AA99", ":"), ("#33228
 
 Points = tuple[np.ndarray, np.ndarray]  # coordinates and class numbers
 Curve = tuple[Sequence[float] | np.ndarray, Sequence[float] | np.ndarray]
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    with _drawing, matplotlib.rc_context(STYLE):
+        yield
+
+
+@_styled()
+def save(figure: Figure, file: str | PathLike[str] | BinaryIO, **options: Any) -> None:
+    """Draws a figure into a file. Ticks are made only now, so this needs the style too."""
+    figure.savefig(file, **options)
 
 
 def colours(classes: Sequence[str]) -> list[str]:
@@ -81,6 +95,7 @@ def _scatter(panel: Axes, points: Points, classes: Sequence[str]) -> None:
     panel.scatter(coordinates[order, 0], second, c=shade, s=7, alpha=0.7, linewidths=0, rasterized=True)
 
 
+@_styled()
 def scatters(panels: Mapping[str, Points], classes: Sequence[str], axis: str) -> Figure:
     figure, axes = _grid(list(panels), (3.6, 3.6) if len(panels) > 1 else (5.6, 4.6), 3, sharex=True, sharey=True)
     for panel, points in zip(axes, panels.values(), strict=True):
@@ -91,6 +106,7 @@ def scatters(panels: Mapping[str, Points], classes: Sequence[str], axis: str) ->
     return figure
 
 
+@_styled()
 def joint_maps(panels: Mapping[str, Points], classes: Sequence[str]) -> Figure:
     """Scatter plots with each class's marginal distributions above and to the right."""
     figure, axes = _grid([""] * len(panels), (4.2, 4.2), 2)
@@ -134,6 +150,7 @@ def _annotated(
     return image
 
 
+@_styled()
 def confusions(panels: Mapping[str, np.ndarray], classes: Sequence[str]) -> Figure:
     side = 1.4 + 0.42 * len(classes)
     figure, axes = _grid(list(panels), (side + 0.2, side), 3 if len(classes) < 8 else 2)
@@ -143,6 +160,7 @@ def confusions(panels: Mapping[str, np.ndarray], classes: Sequence[str]) -> Figu
     return figure
 
 
+@_styled()
 def overlap_map(cells: np.ndarray, rows: Sequence[str], columns: Sequence[str]) -> Figure:
     """`cells` holds each mean and maximum of Eq. 4.1. All such maps share one logarithmic colour scale."""
     figure, (panel,) = _grid([""], (2.4 + 0.85 * len(columns), 1.4 + 0.55 * len(rows)), 1)
@@ -153,6 +171,7 @@ def overlap_map(cells: np.ndarray, rows: Sequence[str], columns: Sequence[str]) 
     return figure
 
 
+@_styled()
 def curves(panels: Mapping[str, Mapping[str, Curve]], x_label: str, y_label: str, columns: int = 2) -> Figure:
     figure, axes = _grid(list(panels), (4.6, 3.1), columns)
     for panel, lines in zip(axes, panels.values(), strict=True):
@@ -166,6 +185,7 @@ def curves(panels: Mapping[str, Mapping[str, Curve]], x_label: str, y_label: str
     return figure
 
 
+@_styled()
 def distributions(panels: Mapping[str, Mapping[str, np.ndarray]], columns: int) -> Figure:
     """Histograms of several sets of values in each panel, without the outer 1% at each end."""
     figure, axes = _grid(list(panels), (3.3, 2.2), columns)
@@ -182,6 +202,7 @@ def distributions(panels: Mapping[str, Mapping[str, np.ndarray]], columns: int) 
     return figure
 
 
+@_styled()
 def forest(panels: Mapping[str, Mapping[str, Sequence[float]]], x_label: str) -> Figure:
     """Each entry is a gain with the ends of its interval."""
     height = 1.1 + 0.24 * max(map(len, panels.values()))

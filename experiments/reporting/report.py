@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from experiments.flags import shown
-from experiments.reporting import console, formats
+from experiments.reporting import console, formats, plots
 from experiments.reporting.items import Item, Plot, Sheet
 from experiments.results import Results
 from ser_gan.files import atomic_path, write_text
@@ -49,7 +49,7 @@ def write(results: Results, folder: Path) -> list[Item]:
         elif isinstance(item, Plot):
             for ending in ("png", "pdf"):
                 with atomic_path(folder / "figures" / f"{item.file_name}.{ending}") as path:
-                    item.figure.savefig(path, dpi=DPI)
+                    plots.save(item.figure, path, dpi=DPI)
                 item.figure.set_layout_engine("none")  # laying out is the slow part, and once is enough
             png = (folder / "figures" / f"{item.file_name}.png").read_bytes()
             pictures[item.number] = base64.b64encode(png).decode()

@@ -1,19 +1,24 @@
 """Writes what happens during training for TensorBoard."""
 
-import errno
+import io
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+import uuid
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.plugins import projector
-from tensorboard.plugins.hparams import api as hparams
+from tensorboard.plugins.histogram.summary_v2 import histogram_pb
+from tensorboard.plugins.hparams.summary_v2 import hparams_pb
+from tensorboard.plugins.image.metadata import create_summary_metadata as image_metadata
+from tensorboard.plugins.scalar.summary_v2 import scalar_pb
+from tensorboard.summary.writer.record_writer import RecordWriter
+from tensorboard.util.tensor_util import make_tensor_proto
 
 from experiments.flags import shown
 from experiments.reporting import plots
@@ -32,44 +37,34 @@ def tag(name: str) -> str:
 
 
 class Board(Monitor):
-    """One TensorBoard run for each piece of work. Parts share the progress callback and the open writers."""
+    """One TensorBoard run for each piece of work. Parts share the progress callback."""
 
-    def __init__(
-        self, folder: Path, advance: Callable[[float, bool], None], writers: dict[Path, Any] | None = None
-    ) -> None:
-        self._folder, self._advance = folder, advance
-        self._writers = {} if writers is None else writers
+    def __init__(self, folder: str | Path, advance: Callable[[float, bool], None]) -> None:
+        self._folder, self._advance = Path(folder), advance
+        self._events = self._folder / f"events.out.tfevents.{int(time.time())}.{uuid.uuid4().hex[:8]}"
         self._last_step, self._next_picture = 0, 0.0
 
     def within(self, name: str) -> "Board":
-        return Board(self._folder / name, self._advance, self._writers)
+        return Board(self._folder / name, self._advance)
 
-    def close(self) -> None:
-        for writer in self._writers.values():
-            with suppress(tf.errors.OpError):  # all was flushed, or has already failed
-                writer.close()
-
-    @contextmanager
-    def _at(self, step: int) -> Iterator[None]:
+    def _write(self, step: int, summaries: Sequence[Summary]) -> None:
+        """Appends to the log. TensorFlow's own writer would report a full disk from C++, in many lines."""
         self._last_step = step
+        self._folder.mkdir(parents=True, exist_ok=True)
+        events = [] if self._events.exists() else [Event(wall_time=time.time(), file_version="brain.Event:2")]
+        events += [Event(wall_time=time.time(), step=step, summary=summary) for summary in summaries]
         try:
-            if self._folder not in self._writers:
-                self._folder.mkdir(parents=True, exist_ok=True)
-                self._writers[self._folder] = tf.summary.create_file_writer(str(self._folder))
-            with self._writers[self._folder].as_default(step):
-                yield
-                tf.summary.flush()
-        except tf.errors.OpError as error:
-            cause = error.message.rpartition("; ")[2].partition("\n")[0].partition(" [Op")[0]
-            raise OSError(errno.EIO, f"cannot write the logs ({cause})", str(self._folder)) from None
+            with self._events.open("ab") as file:
+                for event in events:
+                    RecordWriter(file).write(event.SerializeToString())
+        except OSError as error:
+            raise OSError(error.errno, f"cannot write the logs ({error.strerror})", str(self._folder)) from None
 
     def advance(self, work: float, reused: bool = False) -> None:
         self._advance(work, reused)
 
     def scalars(self, step: int, values: Mapping[str, float]) -> None:
-        with self._at(step):
-            for name, value in values.items():
-                tf.summary.scalar(tag(name), value)
+        self._write(step, [scalar_pb(tag(name), np.float32(value)) for name, value in values.items()])
 
     def samples(
         self, step: int, last: bool, classes: Sequence[str], real: list[np.ndarray], fake: list[np.ndarray]
@@ -81,12 +76,13 @@ class Board(Monitor):
         labels = {kind: np.repeat(np.arange(len(classes)), [len(rows) for rows in kinds[kind]]) for kind in kinds}
         pca = plots.fit_pca(np.concatenate(real), PROJECTED_DIMENSIONS if last else 2)
         points = {kind: pca.transform(np.concatenate(kinds[kind])) for kind in kinds}
-        with self._at(step):
-            for kind, rows_by_class in kinds.items():
-                for name, rows in zip(classes, rows_by_class, strict=True):
-                    tf.summary.histogram(tag(f"scaled_features/{name}.{kind}"), rows[:HISTOGRAM_ROWS])
-            panels = {kind: (points[kind], labels[kind]) for kind in kinds}
-            _picture("pca", plots.scatters(panels, classes, "Principal component"))
+        histograms = [
+            histogram_pb(tag(f"scaled_features/{name}.{kind}"), rows[:HISTOGRAM_ROWS])
+            for kind, rows_by_class in kinds.items()
+            for name, rows in zip(classes, rows_by_class, strict=True)
+        ]
+        panels = {kind: (points[kind], labels[kind]) for kind in kinds}
+        self._write(step, [*histograms, _picture("pca", plots.scatters(panels, classes, "Principal component"))])
         if last:
             self._project(classes, points, labels)
 
@@ -100,16 +96,17 @@ class Board(Monitor):
         write_text(self._folder / "projector_config.pbtxt", str(config))
 
     def outcome(self, settings: Mapping[str, Any], uar: float, classes: Sequence[str], confusion: np.ndarray) -> None:
-        with self._at(self._last_step):
-            plain = {
-                name: value if isinstance(value, int | float) else shown(value) for name, value in settings.items()
-            }
-            hparams.hparams(plain, trial_id="/".join(self._folder.parts[-3:]))
-            tf.summary.scalar("uar", uar)
-            _picture("confusion", plots.confusions({f"UAR {uar:.1f}": confusion}, classes))
+        plain = {name: value if isinstance(value, int | float) else shown(value) for name, value in settings.items()}
+        summaries = [
+            hparams_pb(plain, trial_id="/".join(self._folder.parts[-3:])),
+            scalar_pb("uar", np.float32(uar)),
+            _picture("confusion", plots.confusions({f"UAR {uar:.1f}": confusion}, classes)),
+        ]
+        self._write(self._last_step, summaries)
 
 
-def _picture(name: str, figure: Figure) -> None:
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    tf.summary.image(name, np.asarray(canvas.buffer_rgba())[None])
+def _picture(name: str, figure: Figure) -> Summary:
+    plots.save(figure, png := io.BytesIO(), format="png")
+    width, height = (str(side).encode() for side in figure.canvas.get_width_height())
+    image = make_tensor_proto([width, height, png.getvalue()])
+    return Summary(value=[Summary.Value(tag=name, metadata=image_metadata(name, ""), tensor=image)])

@@ -2,9 +2,10 @@
 
 import re
 import shlex
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from experiments.running.runtime import load_tensorflow
 from experiments.running.tallies import Tally, tallied
 from experiments.running.workers import worker_pool
 from ser_gan.errors import DivergedError, InputError
+from ser_gan.kept_models import keeping_models
 from ser_gan.memory import FreeMemory
 from ser_gan.settings import GanSettings
 from ser_gan.store import Store
@@ -25,6 +27,7 @@ from ser_gan.trials import Trial
 from ser_gan.workspace import Workspace
 
 CLUSTER_SECONDS = 20
+_worker = threading.local()
 
 
 def short_name(table: Table) -> str:
@@ -74,7 +77,8 @@ class Runner:
         jobs = self.jobs or len(trials) if self.scheduler else resources.choose_jobs(trials, self.jobs, self._memory)
         resources.check_disk(trials, jobs, self.out_dir)
         if self.estimate_with and not self.scheduler:
-            rate = resources.work_per_second(self.estimate_with, len(trials[0].fold.train.feature_names), jobs)
+            with _keeping_this_workers_models():
+                rate = resources.work_per_second(self.estimate_with, len(trials[0].fold.train.feature_names), jobs)
             print(
                 f"Training will take about {resources.duration(sum(work) / rate)} at the speed just measured. "
                 "It resumes if stopped. --preset=fast takes minutes.",
@@ -104,16 +108,20 @@ class Runner:
             yield joblib.Parallel(n_jobs=max(2, jobs), batch_size=1, pre_dispatch="n_jobs")
 
 
+def _keeping_this_workers_models() -> AbstractContextManager[None]:
+    """A worker keeps its models from trial to trial, so that it traces each step once for all folds."""
+    return keeping_models(vars(_worker).setdefault("models", {}))
+
+
 def _run_trial(trial: Trial, store: Store, out_dir: Path, tally: Tally, threads: int) -> None:
     load_tensorflow(threads)
     from experiments.running.board import Board
 
     board = Board(out_dir / "tensorboard" / short_name(trial.fold.train) / trial.fold.name, tally.advance)
     try:
-        with threadpool_limits(1):  # as for TensorFlow: results must not depend on the number of workers
+        # One BLAS thread, as for TensorFlow: results must not depend on the number of workers.
+        with threadpool_limits(1), _keeping_this_workers_models():
             trial.run(Workspace(store, board))
     except DivergedError as error:
         raise DivergedError(f"{trial.fold.name}, {trial.sampler.title if trial.sampler else 'real'}: {error}") from None
-    finally:
-        board.close()
     tally.finish()

@@ -20,14 +20,20 @@ class Tally:
     def __init__(self, path: Path, planned: float) -> None:
         self._path, self._planned = path, planned
         self._counts, self._next_write = np.zeros(2), 0.0
-        self._counts.tofile(path)
+        self._write("wb")
 
     def advance(self, work: float, reused: bool) -> None:
         self._counts[int(reused)] += min(work, self._planned - self._counts.sum())
         if reused or time.monotonic() >= self._next_write:
             self._next_write = time.monotonic() + REFRESH_SECONDS
-            with self._path.open("r+b") as file:
-                self._counts.tofile(file)
+            self._write("r+b")
+
+    def _write(self, mode: str) -> None:
+        try:
+            with self._path.open(mode) as file:
+                file.write(self._counts.tobytes())
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self._path.parents[1])) from None
 
     def finish(self) -> None:
         self.advance(self._planned, reused=True)

@@ -9,6 +9,7 @@ from scipy.special import softmax
 from ser_gan import costs
 from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.classifiers.base import TrainingSet, Watch
+from ser_gan.kept_models import keeping_models
 from ser_gan.randomness import Shuffled, derive_seed, generator_for
 from ser_gan.settings import ClassifierSettings
 from ser_gan.store import Slot
@@ -52,6 +53,7 @@ class NeuralNet:
             real_draws, draws = round(total * share), round(total * (1 - share))
         return np.concatenate([stretched(real, real_draws), stretched(synthetic, draws)])
 
+    @keeping_models()
     def train(self, data: TrainingSet, seed: int, checkpoint: Slot, monitor: Monitor, watch: Watch) -> Arrays:
         from ser_gan.models.classifier import EmotionClassifiers
         from ser_gan.models.training import train

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import keras
 import numpy as np
 import tensorflow as tf
 
 from ser_gan.models import losses
-from ser_gan.models.networks import Perceptron
+from ser_gan.models.networks import Float32Model, Perceptron
 from ser_gan.models.training import Metrics, Trainable
 from ser_gan.models.updates import Adam, Update
 from ser_gan.settings import GanSettings
@@ -22,7 +21,7 @@ class Batch(NamedTuple):
     target: tf.Tensor
 
 
-class Pair(keras.Model):
+class Pair(Float32Model):
     """One network for each domain of an emotion: the generators F_i and G_i, or D_i^S and D_i^T."""
 
     def __init__(self, sizes: Sequence[int], dropout: float, residual: bool = False) -> None:

@@ -1,18 +1,17 @@
 """The training loop that every model shares: steps, logs, checkpoints and the check for divergence."""
 
-import threading
 import time
 from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property
 from typing import Any, Self
 
-import keras
 import numpy as np
 import tensorflow as tf
 
 from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.errors import DivergedError
-from ser_gan.models.networks import Perceptron
+from ser_gan.kept_models import kept_or_built
+from ser_gan.models import host
+from ser_gan.models.networks import Float32Model, Perceptron
 from ser_gan.models.updates import Adam
 from ser_gan.randomness import derive_seed
 from ser_gan.store import Slot
@@ -22,28 +21,29 @@ LOG_POINTS, MOST_STEPS_PER_LOG = 20, 200
 CHECKPOINT_SECONDS = 10.0
 CHECKPOINT_TIME_SHARE = 0.01  # large models are saved less often
 LARGEST_LOSS = 1e6  # on scaled features, healthy losses are near 1
-KEPT_SHAPES = 3
 
 Metrics = dict[str, tf.Tensor]
-_models = threading.local()
 
 
-class Trainable(keras.Model):
+class Trainable(Float32Model):
     """Networks and their optimisers, with a `step` that is traced once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._options = host.repeatable_options()
+        self._traces: dict[Hashable, Any] = {}
 
     def step(self, seed: tf.Tensor, *inputs: Any) -> Metrics:
         raise NotImplementedError
 
     @classmethod
     def reused(cls, *shape: Hashable) -> Self:
-        """A model built as `cls(*shape)`, kept between folds so that tracing and memory do not add up.
+        """A model built as `cls(*shape)`. Inside `keeping_models`, it is the one that earlier folds traced.
 
         Its optimisers are reset; the caller sets its weights.
         """
-        kept = vars(_models).setdefault(cls.__name__, {})
-        model = kept[shape] = kept.pop(shape) if shape in kept else cls(*shape)
-        if len(kept) > KEPT_SHAPES:
-            del kept[next(iter(kept))]
+        host.check_tensorflow_can_run()
+        model = kept_or_built(cls, *shape)
         for optimiser in model.layers:
             for state in optimiser.weights if isinstance(optimiser, Adam) else ():
                 state.assign(tf.zeros(state.shape, state.dtype))
@@ -54,17 +54,23 @@ class Trainable(keras.Model):
             if isinstance(network, Perceptron):
                 network.initialise(random)
 
-    @cached_property
-    def traced_step(self) -> Any:
+    def traced_step(self, *inputs: np.ndarray | np.generic) -> Any:
+        """The step as a graph for inputs like these. It stays a graph where the program runs functions eagerly."""
+
         def stacked(*inputs: tf.Tensor) -> tf.Tensor:
             metrics = self.step(*inputs)
             self.metric_names = tuple(metrics)
             return tf.stack(list(metrics.values()))
 
-        return tf.function(stacked, autograph=False)
+        signature = tuple((array.shape, array.dtype) for array in inputs)
+        if signature not in self._traces:
+            self._traces[signature] = tf.function(stacked, autograph=False).get_concrete_function(*inputs)
+        return self._traces[signature]
 
     def run_step(self, seed: int, *inputs: np.ndarray | np.generic) -> dict[str, float]:
-        values = self.traced_step(np.int64(seed), *inputs).numpy().tolist()
+        inputs = (np.int64(seed), *inputs)
+        with host.calling_with(self._options):
+            values = self.traced_step(*inputs)(*inputs).numpy().tolist()
         return dict(zip(self.metric_names, values, strict=True))
 
 

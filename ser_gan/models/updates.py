@@ -10,11 +10,7 @@ from ser_gan.models.networks import Perceptron, dense
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
 LARGE_KERNEL = 250_000
-
-# TensorFlow adds three or more tensors in an order that depends on thread timing, so two runs would drift
-# apart. We add in pairs, and this stops the graph optimiser from merging the pairs again.
-tf.config.optimizer.set_experimental_options({"arithmetic_optimization": False})
-IN_PAIRS = tf.AggregationMethod.EXPERIMENTAL_TREE
+IN_PAIRS = tf.AggregationMethod.EXPERIMENTAL_TREE  # `host.repeatable_options` says why
 
 
 @tf.RegisterGradient("RowsOnlyMatMul")
@@ -31,7 +27,7 @@ class Adam(keras.layers.Layer):
     """Adam for a fixed set of networks, through TensorFlow's fused kernel. Its weights are its state."""
 
     def __init__(self, networks: Sequence[Perceptron]) -> None:
-        super().__init__()
+        super().__init__(dtype="float32")
         self._networks = lambda: networks  # a plain attribute would make their weights part of this state
         self.updates = self._zeros((), "int64")
         self.moments = {
