@@ -1,5 +1,6 @@
 """results.json and the arrays beside it: all that a report is drawn from."""
 
+import hashlib
 import json
 import math
 from dataclasses import dataclass
@@ -8,12 +9,32 @@ from typing import Any
 
 import numpy as np
 
-from ser_gan.archives import Arrays, check_format, read_arrays, under, write_arrays
+from ser_gan.archives import AnyPath, Arrays, as_damage, check_format, read_arrays, under, write_arrays
 from ser_gan.errors import InputError
 from ser_gan.files import write_text
+from ser_gan.stored_fields import check_fields
 
 FORMAT, FORMAT_VERSION = "ser-gan results", 1
 Row = dict[str, Any]
+FIELDS = {
+    "command": str,
+    "demo": bool,
+    "tables": dict[str, dict],
+    "emotions": list[str],
+    "preset": str,
+    "settings": dict,
+    "thesis_settings": dict,
+    "options": dict,
+    "lambda_cls": list[float] | None,
+    "repeats": int,
+    "gan_seeds": int,
+    "seed": int,
+    "versions": dict,
+    "notes": list[str],
+    "claims": list[dict[str, str]],
+    "rows": list[dict],
+    "facts": dict[str, dict],
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +45,7 @@ class Results:
     rows: list[Row]
     facts: dict[str, Any]
     arrays: Arrays
+    unverified: Path | None = None  # the file that they came from, if it had no checksum
 
     @property
     def classes(self) -> list[str]:
@@ -44,23 +66,39 @@ class Results:
         (row,) = self.select(**tags)
         return row
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: AnyPath) -> None:
         """results.json is written last, so it never stands without its arrays."""
-        write_arrays(folder / "arrays.npz", self.arrays)
+        write_arrays(Path(folder, "arrays.npz"), self.arrays)
         contents = {"format": FORMAT, "format_version": FORMAT_VERSION, **self.run}
-        contents |= {"rows": self.rows, "facts": self.facts}
-        write_text(folder / "results.json", json.dumps(plain(contents), indent=1, ensure_ascii=False) + "\n")
+        contents = plain(contents | {"rows": self.rows, "facts": self.facts})
+        contents["checksum"] = _checksum(contents, self.arrays)
+        write_text(Path(folder, "results.json"), json.dumps(contents, indent=1, ensure_ascii=False) + "\n")
 
     @classmethod
-    def load(cls, folder: Path) -> "Results":
-        path = folder / "results.json"
-        try:
-            run = json.loads(path.read_bytes())
-        except ValueError as error:
-            raise InputError(f"{path}: the file is damaged ({error}).") from error
-        check_format(path, run, FORMAT, FORMAT_VERSION)
+    def load(cls, folder: AnyPath) -> "Results":
+        path = Path(folder, "results.json")
+        text = path.read_bytes()
+        with as_damage(path):
+            run = json.loads(text)
+            check_format(path, run, FORMAT, FORMAT_VERSION)
+        arrays = read_arrays(path.with_name("arrays.npz"))
+        with as_damage(path):
+            check_fields(run, FIELDS)
+            for claim in run["claims"]:
+                check_fields(claim, {"claim": str, "verdict": str, "evidence": str})
+            verified = "checksum" in run  # release 0.2.0 wrote none
+            if verified and run.pop("checksum") != _checksum(run, arrays):
+                raise InputError(f"{path}: the file is damaged or edited, or arrays.npz is not its own.")
         rows, facts = run.pop("rows"), run.pop("facts")
-        return cls(run, rows, facts, read_arrays(folder / "arrays.npz"))
+        return cls(run, rows, facts, arrays, None if verified else path)
+
+
+def _checksum(contents: dict[str, Any], arrays: Arrays) -> str:
+    """A hash of every figure in both files: JSON with a changed digit is still JSON."""
+    checksum = hashlib.sha256(json.dumps(contents).encode())
+    for name, array in sorted((name, np.asarray(array)) for name, array in arrays.items()):
+        checksum.update(json.dumps([name, array.dtype.str, array.shape]).encode() + array.tobytes())
+    return checksum.hexdigest()
 
 
 def plain(value: Any) -> Any:

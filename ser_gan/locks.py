@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from errno import ENOLCK, ENOSYS, EOPNOTSUPP
-from os import PathLike
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -16,7 +15,7 @@ class Busy(InputError):
 
 
 @contextmanager
-def locked(path: str | PathLike[str], wait: bool) -> Iterator[None]:
+def locked(path: str | Path, wait: bool) -> Iterator[None]:
     """Holds the lock file `path` during the block, and then removes it. Without `wait`, a held lock raises `Busy`."""
     path = Path(path)
     lock = FileLock(path, fallback_to_soft=False)  # a soft lock would outlast a killed holder

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ser_gan.archives import Arrays, read_arrays, write_arrays
+from ser_gan.archives import AnyPath, Arrays, read_arrays, write_arrays
 from ser_gan.errors import InputError
 from ser_gan.locks import locked
 
@@ -38,7 +38,7 @@ def work_key(kind: str, *parts: Any) -> str:
 class Slot:
     """One file of the store. With no path it keeps nothing."""
 
-    path: Path | None = None
+    path: AnyPath | None = None
     lasting: bool = False  # a checkpoint that also keeps the final state, for a longer run to go on from
 
     def read(self) -> Arrays | None:
@@ -55,23 +55,28 @@ class Slot:
 
 @dataclass(frozen=True)
 class Store:
-    folder: Path | None = None
+    """A cache in a folder. With no folder it keeps nothing."""
+
+    folder: AnyPath | None = None
+
+    def _file(self, key: str, name: str) -> Path | None:
+        return None if self.folder is None else Path(self.folder, key, name)
 
     def has(self, key: str) -> bool:
         """Whether the result is there and whole."""
         return self.get(key) is not None
 
     def get(self, key: str) -> Arrays | None:
-        return Slot(self.folder and self.folder / key / "result.npz").read()
+        return Slot(self._file(key, "result.npz")).read()
 
     def lasting_slot(self, key: str) -> Slot:
-        return Slot(self.folder and self.folder / key / "lasting.npz", lasting=True)
+        return Slot(self._file(key, "lasting.npz"), lasting=True)
 
     def get_or_make(self, key: str, make: Callable[[Slot], Arrays]) -> Arrays:
         """The stored result, or else `make(checkpoint)`. Of several processes, one makes it and the rest wait."""
         if self.folder is None:
             return make(Slot())
-        entry = self.folder / key
+        entry = Path(self.folder, key)
         entry.mkdir(parents=True, exist_ok=True)
         with locked(entry / "lock", wait=True):
             result = self.get(key)

@@ -1,5 +1,6 @@
-"""Files of every released format version still open. Damaged and newer ones are refused by name."""
+"""Files of every released format version still open, and give what the release that wrote them gave."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -7,15 +8,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import ser_gan
 from experiments.reporting import report
 from experiments.results import Results
-from ser_gan import CycleGANSampler
+from ser_gan import CycleGANSampler, demo
 from ser_gan.archives import read_arrays, write_arrays
 from ser_gan.errors import InputError
 from ser_gan.predictor import Predictor
 from ser_gan.tables import Table
+from tests.experiments.conftest import run
 
 FIXTURES = Path(__file__).parent / "fixtures"
+SAMPLERS = {"sampler_v1": CycleGANSampler, "sampler_v2": CycleGANSampler} | {
+    f"samplers_v2/{path.stem}": getattr(ser_gan, path.stem) for path in sorted(FIXTURES.glob("samplers_v2/*.npz"))
+}
 
 
 def test_model_version_1():
@@ -26,21 +32,78 @@ def test_model_version_1():
     assert model.probabilities(table)[0, 1] == pytest.approx(1 / (1 + np.exp(-2)))
 
 
+@pytest.mark.parametrize("corpus", ["emodb", "crema_d"])
+def test_a_fitted_model_keeps_its_probabilities(corpus, tmp_path):
+    """Release 0.2.0 fitted it on the demo's EmoDB, and its `predict` printed the lines beside it."""
+    folder, table = FIXTURES / "fitted_model_v1", Path(demo.__file__).with_name(f"{corpus}.parquet")
+    run("predict", f"--model={folder / 'model.npz'}", f"--input={table}", "--output=labels.csv", cwd=tmp_path)
+    found, expected = (
+        {row.pop("id"): row for row in csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())}
+        for path in (tmp_path / "labels.csv", folder / f"{corpus}.csv")
+    )
+    assert len(expected) == 16
+    for name, row in expected.items():
+        assert found[name]["label"] == row.pop("label")
+        assert [float(found[name][p]) for p in row] == pytest.approx([float(row[p]) for p in row], abs=2e-6)
+
+
+@pytest.mark.parametrize("name", SAMPLERS)
+def test_samplers_keep_their_rows(name):
+    """sampled_rows.npz holds `sample(5)` as the release that wrote each file gave it. Processors round differently."""
+    rows, labels = map(np.concatenate, zip(*SAMPLERS[name].load(FIXTURES / f"{name}.npz").sample(5), strict=True))
+    with np.load(FIXTURES / "sampled_rows.npz") as expected:
+        np.testing.assert_allclose(rows, expected[f"{name}/rows"], rtol=1e-5, atol=1e-4)
+        assert labels.tolist() == expected[f"{name}/labels"].tolist()
+
+
 @pytest.mark.parametrize("version", [1, 2])
-def test_samplers(version):
-    """They were fitted on tests.made_up's target, whose class i stands out in feature i."""
+def test_a_stored_cyclegan_keeps_its_whole_source(version):
     batches = CycleGANSampler.load(FIXTURES / f"sampler_v{version}.npz").sample()
-    assert [(labels[0], len(rows), rows.mean(axis=0).argmax()) for rows, labels in batches] == [
-        ("a", 60, 0),
-        ("b", 60, 1),
-    ]
+    assert [(labels[0], len(rows)) for rows, labels in batches] == [("a", 60), ("b", 60)]
 
 
-@pytest.mark.parametrize("command", ["tables", "compare"])
-def test_results_version_1(command, tmp_path):
-    results = Results.load(FIXTURES / "results_v1" / command)
-    report.write(results, tmp_path)
-    assert f"{results.rows[0]['uar_mean']:.2f}" in (tmp_path / "report.html").read_text()
+RELEASED_LINES = {
+    "tables": {
+        "table_4_3": ["Sahu et al.,93.75,53.12,90.62,93.75,90.62", "lambda_cls 2,84.38,84.38,81.25,84.38,90.62"],
+        "table_4_5": ["Sahu et al.,94.44,38.89,83.33,94.44,94.44", "lambda_cls 2,94.44,94.44,94.44,94.44,94.44"],
+        "table_5_1": ["syn_-1,94.44,94.44,94.44,94.44"],
+        "figure_4_1_values": ["a,30 (45.4),0.000247 (0.00127)", "b,30 (45.4),0.000152 (0.000571)"],
+        "poster_table_1": ["UAR (%),93.75,53.12,81.25,68.75,71.88"],
+    },
+    "compare": {
+        "comparison_all": [
+            """real,84.38,"'-6.25 [-12.50, +0.00]",'-,'-""",
+            """svm,90.62,"'+0.00 [-12.50, +12.50]",'-,'-""",
+            """cyclegan,90.62,"'+0.00 [+0.00, +0.00]","'+0.00 [+0.00, +0.00]",90.62 (1.00)""",
+        ],
+        "copies": ["cyclegan,0.79,0.0"],
+    },
+}
+
+
+@pytest.mark.parametrize("command", RELEASED_LINES)
+def test_results_version_1_give_the_released_figures(command, tmp_path):
+    report.write(Results.load(str(FIXTURES / "results_v1" / command)), str(tmp_path))
+    for sheet, lines in RELEASED_LINES[command].items():
+        assert set(lines) <= set((tmp_path / f"tables/{sheet}.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert "84.38" in (tmp_path / "report.html").read_text()
+
+
+class TouchesWhenUnpickled:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+@pytest.mark.parametrize(("name", "load"), [("model_v1.npz", Predictor.load), ("sampler_v2.npz", CycleGANSampler.load)])
+def test_a_file_with_a_pickle_is_refused_and_the_pickle_never_runs(name, load, tmp_path):
+    with np.load(FIXTURES / name) as sound:
+        np.savez(tmp_path / name, **sound, extra=np.array([TouchesWhenUnpickled(tmp_path / "ran")]))
+    with pytest.raises(InputError, match=f"{name}: the file is damaged"):
+        load(tmp_path / name)
+    assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.parametrize(("name", "load"), [("model_v1.npz", Predictor.load), ("sampler_v1.npz", CycleGANSampler.load)])

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle
-from os import PathLike
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import matplotlib
@@ -54,7 +54,7 @@ def _styled() -> Iterator[None]:
 
 
 @_styled()
-def save(figure: Figure, file: str | PathLike[str] | BinaryIO, **options: Any) -> None:
+def save(figure: Figure, file: str | Path | BinaryIO, **options: Any) -> None:
     """Draws a figure into a file. Ticks are made only now, so this needs the style too."""
     figure.savefig(file, **options)
 

@@ -1,6 +1,8 @@
 """Writes a run's report: one self-contained page, and each sheet and figure as files of its own."""
 
 import base64
+import io
+from contextlib import nullcontext
 from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +13,8 @@ from experiments.flags import shown
 from experiments.reporting import console, formats, plots
 from experiments.reporting.items import Item, Plot, Sheet
 from experiments.results import Results
-from ser_gan.files import atomic_path, write_text
+from ser_gan.archives import AnyPath, as_damage
+from ser_gan.files import atomic_path
 from ser_gan.settings import GanSettings
 
 DPI = 130
@@ -40,19 +43,29 @@ def items_of(results: Results) -> list[Item]:
     return items
 
 
-def write(results: Results, folder: Path) -> list[Item]:
-    items, pictures = items_of(results), {}
+def write(results: Results, folder: AnyPath) -> list[Item]:
+    """Draws everything and then writes it, so that damaged results leave an earlier report as it was."""
+    with as_damage(results.unverified) if results.unverified else nullcontext():
+        items = items_of(results)
+        files = _files(results, items)
+    for name, content in files.items():
+        with atomic_path(Path(folder, name)) as path:
+            path.write_bytes(content)
+    return items
+
+
+def _files(results: Results, items: list[Item]) -> dict[str, bytes]:
+    files, pictures = {}, {}
     for item in items:
         if isinstance(item, Sheet):
             for ending, as_format in WRITERS.items():
-                write_text(folder / "tables" / f"{item.file_name}.{ending}", as_format(item))
+                files[f"tables/{item.file_name}.{ending}"] = as_format(item).encode()
         elif isinstance(item, Plot):
             for ending in ("png", "pdf"):
-                with atomic_path(folder / "figures" / f"{item.file_name}.{ending}") as path:
-                    plots.save(item.figure, path, dpi=DPI)
+                plots.save(item.figure, drawn := io.BytesIO(), format=ending, dpi=DPI)
+                files[f"figures/{item.file_name}.{ending}"] = drawn.getvalue()
                 item.figure.set_layout_engine("none")  # laying out is the slow part, and once is enough
-            png = (folder / "figures" / f"{item.file_name}.png").read_bytes()
-            pictures[item.number] = base64.b64encode(png).decode()
+            pictures[item.number] = base64.b64encode(files[f"figures/{item.file_name}.png"]).decode()
     template = jinja2.Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"), autoescape=True)
     run = results.run
     page = template.render(
@@ -63,5 +76,4 @@ def write(results: Results, folder: Path) -> list[Item]:
         pictures=pictures,
         verdicts=results.verdicts,
     )
-    write_text(folder / "report.html", page)
-    return items
+    return files | {"report.html": page.encode()}

@@ -1,20 +1,28 @@
 """A fitted sampler as one versioned .npz file: JSON for its parameters, arrays for the rest."""
 
 from dataclasses import asdict
-from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 
 from ser_gan import settings
-from ser_gan.archives import prefixed, read_versioned, under, write_versioned
+from ser_gan.archives import AnyPath, Arrays, prefixed, reading, under, write_versioned
 from ser_gan.errors import InputError
+from ser_gan.samplers.saved_arrays import check_learned
+from ser_gan.stored_fields import check_fields, check_shapes
 from ser_gan.tables import Table
 
 FORMAT, FORMAT_VERSION = "ser-gan sampler", 2  # version 1 lacks `self_label` and the source's speakers
+FIELDS = {
+    "classes": list[str] | list[float],
+    "width": int,
+    "feature_names": list[str],
+    "rows_to_add": list[list[str | float]],
+    "parameters": dict,
+}
 
 
-def save(sampler: Any, path: Path) -> None:
+def save(sampler: Any, path: AnyPath) -> None:
     parameters = sampler.get_params() | {"random_state": sampler.seed_}
     arrays = prefixed("learned", sampler.arrays_) | {"class_sizes": sampler.class_sizes_}
     header = {
@@ -35,24 +43,52 @@ def save(sampler: Any, path: Path) -> None:
     write_versioned(path, FORMAT, FORMAT_VERSION, header, arrays)
 
 
-def load(kind: Any, path: Path) -> Any:
-    header, arrays = read_versioned(path, FORMAT, FORMAT_VERSION)
-    if header["sampler"] != kind.__name__:
-        raise InputError(f"{path}: it holds a {header['sampler']}, not a {kind.__name__}.")
-    sampler = kind(**{name: _restored(value) for name, value in header["parameters"].items()})
+def load(kind: Any, path: AnyPath) -> Any:
+    with reading(path, FORMAT, FORMAT_VERSION) as (header, arrays):
+        check_fields(header, {"sampler": str})
+        if header["sampler"] != kind.__name__:
+            raise InputError(f"{path}: it holds a {header['sampler']}, not a {kind.__name__}.")
+        check_fields(header, FIELDS)
+        sampler = _unfitted(kind, header)
+        _restore_fit(sampler, header, arrays)
+        if "source" in sampler.get_params():
+            sampler.source = sampler.source_ = _source(header, arrays)
+        check_learned(sampler)
+    return sampler
+
+
+def _unfitted(kind: Any, header: dict[str, Any]) -> Any:
+    """The sampler with its saved parameters. One that is missing must not quietly take its default."""
+    parameters = {name: _restored(value) for name, value in header["parameters"].items()}
+    unsaved = {"source", "sampling_strategy"} | ({"self_label"} if header["format_version"] == 1 else set())
+    sampler, types = kind(**parameters), get_type_hints(kind.__init__)
+    check_fields(parameters, {name: types.get(name, Any) for name in sampler.get_params().keys() - unsaved})
+    check_fields(parameters, {"random_state": int})
+    return sampler
+
+
+def _restore_fit(sampler: Any, header: dict[str, Any], arrays: Arrays) -> None:
+    check_shapes(arrays, {"class_sizes": (len(set(header["classes"])),)}, "iu")
     sampler.seed_, sampler.n_features_in_ = sampler.random_state, header["width"]
     sampler.classes_, sampler.class_sizes_ = np.array(header["classes"]), arrays["class_sizes"]
     sampler.arrays_, sampler.sampling_strategy_ = under("learned", arrays), dict(header["rows_to_add"])
+    sizes = dict(zip(header["classes"], sampler.class_sizes_.tolist(), strict=True))
+    final_sizes = {label: sizes[label] + added for label, added in header["rows_to_add"]}
     if "sampling_strategy" not in header["parameters"]:
-        sizes = dict(zip(header["classes"], sampler.class_sizes_.tolist(), strict=True))
-        sampler.sampling_strategy = {label: sizes[label] + added for label, added in header["rows_to_add"]}
+        sampler.sampling_strategy = final_sizes
     if header["feature_names"]:
-        sampler.feature_names_in_ = np.array(header["feature_names"], dtype=object)
-    if "source" in arrays:
-        rows, names = arrays["source"], tuple(header["source_names"])
-        source = Table("source", np.arange(len(rows)), rows, names, speakers=arrays.get("source_speakers"))
-        sampler.source = sampler.source_ = source
-    return sampler
+        sampler.feature_names_in_ = np.array(header["feature_names"], dtype=object).reshape(header["width"])
+
+
+def _source(header: dict[str, Any], arrays: Arrays) -> Table:
+    check_fields(header, {"source_names": list[str]})
+    names = tuple(header["source_names"])
+    for width in (header["width"], len(names)):
+        check_shapes(arrays, {"source": (None, width)})
+    rows, speakers = arrays["source"], arrays.get("source_speakers")
+    if speakers is not None:
+        check_shapes(arrays, {"source_speakers": (len(rows),)}, "USiuf")
+    return Table("source", np.arange(len(rows)), rows, names, speakers=speakers)
 
 
 def _plain(value: Any) -> Any:
@@ -65,4 +101,6 @@ def _restored(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     kinds = {kind.__name__: kind for kind in settings.Schedule.__subclasses__()}
-    return kinds[value["type"]](**value["values"])
+    kind = kinds[value["type"]]
+    check_fields(value["values"], get_type_hints(kind))
+    return kind(**value["values"])

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import balanced_accuracy_score
 
 from ser_gan.table_files import read_table, write_table
 from tests import made_up
@@ -49,7 +50,7 @@ def test_it_is_scored_augmented_fitted_and_predicted(make, tmp_path):
 
     run("fit", *flags, "--jobs=1", "--keep=augmented", "--output=model.npz", cwd=tmp_path)
     predicted = csv.DictReader(run("predict", "--model=model.npz", "--input=target.parquet", cwd=tmp_path).splitlines())
-    assert np.mean([row["label"] for row in predicted] == table.labels) > 0.98
+    assert balanced_accuracy_score(table.labels, [row["label"] for row in predicted]) > 0.95
 
     run("augment", *flags, "--rows_per_class=2", "--output=synthetic.parquet", cwd=tmp_path)
     assert read_table(tmp_path / "synthetic.parquet").class_sizes.tolist() == [2] * len(table.classes)

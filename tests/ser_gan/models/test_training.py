@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from ser_gan.errors import DivergedError
+from ser_gan.kept_models import keeping_models
 from ser_gan.models import training
-from ser_gan.models.cyclegan import CycleGan, graph_settings
+from ser_gan.models.cyclegan import CycleGan, Pretraining
 from ser_gan.samplers import CycleGANSampler
 from ser_gan.store import Store
 from ser_gan.workspace import Monitor, Workspace
@@ -16,6 +17,17 @@ from tests import made_up
 SETTINGS = replace(made_up.GAN, pretrain_epochs=5, residual=False)
 TARGET, SOURCE = made_up.target(("a", "b")), made_up.source()
 ALL_STEPS = 2 * 5 + 12
+
+
+@pytest.fixture(scope="module")
+def kept():
+    return {}
+
+
+@pytest.fixture(autouse=True)
+def as_in_a_worker(kept):
+    with keeping_models(kept):
+        yield
 
 
 class Counting(Monitor):
@@ -51,6 +63,19 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch, stop_at):
     assert not list(tmp_path.glob("*/checkpoint.npz"))
 
 
+def test_a_damaged_checkpoint_is_trained_again_from_the_start(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        learn(tmp_path, Counting(15))
+    (checkpoint,) = tmp_path.glob("*/checkpoint.npz")
+    content = bytearray(checkpoint.read_bytes())
+    content[content.index(b"PK\x01\x02") + 33] = 0x7F  # the first member's comment now swallows all the others
+    checkpoint.write_bytes(content)
+    resumed = learn(tmp_path, monitor := Counting())
+    assert monitor.steps == 12
+    np.testing.assert_equal(resumed, learn())
+
+
 def test_finished_work_is_reused_and_stale_work_is_not(tmp_path):
     assert steps_taken(tmp_path) == ALL_STEPS
     assert steps_taken(tmp_path) == 0
@@ -68,11 +93,14 @@ def test_a_truncated_result_is_made_again(tmp_path):
     np.testing.assert_equal(learn(tmp_path), first)
 
 
-def test_the_step_is_traced_once_for_all_folds_and_lambdas():
+@pytest.mark.parametrize("kind", [CycleGan, Pretraining])
+def test_the_step_is_traced_once_for_all_folds_and_lambdas(kind, monkeypatch, kept):
+    traced, step = [], kind.step
+    kept.pop(kind, None)
+    monkeypatch.setattr(kind, "step", lambda *inputs: traced.append(1) or step(*inputs))
     for seed, lambda_cls in enumerate((1, 2, 3)):
         learn(settings=replace(SETTINGS, lambda_cls=lambda_cls), target=made_up.target(("a", "b"), speakers=4 + seed))
-    model = CycleGan.reused(graph_settings(SETTINGS), made_up.WIDTH, 2)
-    assert model.traced_step.experimental_get_tracing_count() == 1
+    assert len(traced) == 1
 
 
 def test_a_diverged_gan_stops_and_stores_nothing(tmp_path):
