@@ -45,7 +45,10 @@ def test_it_is_scored_augmented_fitted_and_predicted(make, tmp_path):
         cwd=tmp_path,
     )
     rows = results_in(tmp_path / "runs")["rows"]
-    assert all(0 <= row["uar_mean"] <= 100 for row in rows)
+    constant_answer = 100 / len(table.classes)
+    assert {row["condition"]: row["uar_mean"] > constant_answer + 25 for row in rows} == dict.fromkeys(
+        ["real", "control", "linear", "syn", "real+syn"], True
+    )
     assert next(row["uar_mean"] for row in rows if row["condition"] == "linear") > 75
 
     run("fit", *flags, "--jobs=1", "--keep=augmented", "--output=model.npz", cwd=tmp_path)

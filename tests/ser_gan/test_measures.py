@@ -8,7 +8,7 @@ from ser_gan import metrics
 from ser_gan.overlap import overlap, ranking
 from ser_gan.prior import draw_prior, nearest_component
 from ser_gan.randomness import Shuffled
-from ser_gan.scaling import Scaler, class_moments, moments
+from ser_gan.scaling import Scaler, class_moments, moments, self_scaled, without_tails
 
 
 def test_overlap_and_ranking_by_hand():
@@ -79,3 +79,39 @@ def test_the_prior_lies_on_a_circle():
     np.testing.assert_allclose(points.mean(axis=0), [0, 10], atol=0.1)
     np.testing.assert_allclose(points.var(axis=0), [1, 10], rtol=0.05)
     assert nearest_component(np.array([[9, -1], [1, 5], [-3, 0], [0, -8]]), 4).tolist() == [0, 1, 2, 3]
+
+
+def test_each_fold_weighs_the_same_however_many_classes_it_tests():
+    labels, folds = np.array([0, 1, 0, 1, 2, 3]), np.array([0, 0, 1, 1, 1, 1])
+    assert metrics.paired_gain(1.0 * (folds == 0), labels, folds, folds).points == pytest.approx(50)
+
+
+def test_a_gain_that_no_choice_of_speakers_changes_has_no_width():
+    """Class 0 gains all, and is in both folds. Class 1 gains nothing, and is in one. Speakers differ in size."""
+    speakers = np.repeat(np.arange(4), [4, 8, 12, 40])
+    labels = np.tile([0, 1, 0, 0], 16)
+    gain = metrics.paired_gain(1.0 * (labels == 0), labels, np.tile([0, 0, 1, 1], 16), speakers)
+    assert (gain.points, gain.low, gain.high) == pytest.approx((75, 75, 75))
+
+
+def test_with_few_speakers_the_interval_is_as_wide_as_students_and_repeats():
+    per_speaker = np.random.default_rng(1).normal(0, 0.1, 8)
+    speakers = np.arange(8)
+    gain, again = (metrics.paired_gain(per_speaker, 0 * speakers, 0 * speakers, speakers) for _ in range(2))
+    means = 100 * np.random.default_rng(2).choice(per_speaker, (200_000, 8)).mean(axis=1)
+    tail = 0.005738  # the normal tail beyond sqrt(8 / 7) times 2.3646, Student's t with 7 degrees of freedom
+    assert gain.high - gain.low == pytest.approx(np.ptp(np.quantile(means, [tail, 1 - tail])), rel=0.03)
+    assert gain == again
+    assert str(metrics.Gain(1, -2.5, 3)) == "+1.00 [-2.50, +3.00]"
+
+
+def test_an_outlier_in_another_class_leaves_a_classs_moments_exact():
+    rows = np.array([[1e30], [1], [3]], np.float32)
+    assert class_moments(rows, np.array([0, 1, 1]))[1].tolist() == [[2], [1]]
+
+
+def test_scaling_by_itself_and_clipping_work_at_both_ends():
+    rows = np.array([[2], [6]], np.float32)
+    assert self_scaled(rows, "minmax").tolist() == [[0], [1]]
+    assert Scaler.fit(rows).scale(np.array([[-1e30], [1e30]])).tolist() == [[-1e6], [1e6]]
+    assert without_tails(np.array([-9, -2, 9])).tolist() == [-3, -2, 3]

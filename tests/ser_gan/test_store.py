@@ -15,7 +15,7 @@ from ser_gan.errors import InputError
 from ser_gan.evaluation import Classify
 from ser_gan.locks import Busy, locked
 from ser_gan.samplers import AutoEncoderSampler
-from ser_gan.store import Store, digest
+from ser_gan.store import Store, digest, work_key
 from ser_gan.trials import Trial
 from tests import made_up
 from tests.test_damaged_files import damaged_copies
@@ -99,3 +99,9 @@ def test_of_several_makers_one_works_and_the_rest_wait(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         np.testing.assert_equal(list(pool.map(ask, range(4))), [RESULT] * 4)
     assert len(made) == 1
+
+
+def test_raising_the_generator_version_changes_every_key(monkeypatch):
+    before = work_key("kind", 1)
+    monkeypatch.setattr("ser_gan.store.GENERATOR_VERSION", 0)
+    assert work_key("kind", 1) != before

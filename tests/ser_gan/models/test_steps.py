@@ -212,3 +212,22 @@ def test_bfloat16_stays_close_to_float32():
         totals.append(job.initial_model().run_step(0, *job.inputs()(0))["total_loss"])
     assert totals[0] != totals[1]
     assert totals[0] == pytest.approx(totals[1], rel=0.02)
+
+
+def test_each_classifier_repeat_has_its_own_dropout():
+    model = EmotionClassifiers((5, 30, 3), 0.5, repeats=2)
+    for network in model.networks:
+        network.initialise(np.random.default_rng(0))
+    model.run_step(0, np.float32(0.01), np.ones((2, 1, 5), np.float32), np.zeros((2, 1), np.int32))
+    assert not np.array_equal(*(network.get_weights()[0] for network in model.networks))
+
+
+def test_each_emotions_mean_std_loss_is_against_its_own_target():
+    job = transfer(replace(NO_DROPOUT, lambda_mean_std=1, generator_updates=1), ("a", "b"))
+    model, inputs = job.initial_model(), job.inputs()(0)
+    expected = []
+    for pair, source, rows in zip(model.generators, inputs[3::2], job.emotion_rows, strict=True):
+        fake, real = pair.target.apply(source), job.target[rows]
+        expected.append(((fake.mean(0) - real.mean(0)) ** 2 + (fake.std(0) - real.std(0)) ** 2).mean())
+    metrics = model.run_step(0, *inputs)
+    assert [metrics[f"mean_std_loss/{i}"] for i in range(2)] == pytest.approx(expected, rel=1e-4)

@@ -10,7 +10,7 @@ from ser_gan.kept_models import keeping_models
 from ser_gan.models import training
 from ser_gan.models.cyclegan import CycleGan, Pretraining
 from ser_gan.samplers import CycleGANSampler
-from ser_gan.store import Store
+from ser_gan.store import Slot, Store
 from ser_gan.workspace import Monitor, Workspace
 from tests import made_up
 
@@ -107,3 +107,45 @@ def test_a_diverged_gan_stops_and_stores_nothing(tmp_path):
     with pytest.raises(DivergedError, match=r"diverged at step \d+"):
         learn(tmp_path, settings=replace(SETTINGS, learning_rate=1e4))
     assert not list(tmp_path.glob("syn*/result.npz"))
+
+
+class Scripted:
+    """Stands in for a model: each step's loss is its input."""
+
+    weights = ()
+
+    def __init__(self):
+        self.seeds = []
+
+    def run_step(self, seed, loss):
+        self.seeds.append(seed)
+        return {"loss": loss}
+
+    def get_weights(self):
+        return []
+
+    def set_weights(self, weights):
+        pass
+
+
+def history_of(model, losses, checkpoint=None):
+    return training.train(model, len(losses), lambda step: (losses[step],), 0, 1, checkpoint or Slot(), Monitor())
+
+
+def test_the_history_holds_the_mean_of_each_window_and_each_step_has_its_own_dropout():
+    history = history_of(model := Scripted(), range(40))
+    assert history["step"].tolist() == list(range(2, 41, 2))
+    assert history["loss"].tolist() == np.arange(0.5, 40, 2).tolist()
+    assert len(set(model.seeds)) == 40
+
+
+@pytest.mark.parametrize("loss", [np.nan, -np.inf, 1e7])
+def test_any_wild_loss_is_divergence(loss):
+    with pytest.raises(DivergedError, match="at step 2"):
+        history_of(Scripted(), [1, loss, 1])
+
+
+def test_a_shorter_run_does_not_take_a_longer_ones_checkpoint(tmp_path):
+    checkpoint = Store(tmp_path).lasting_slot("key")
+    history_of(Scripted(), range(5), checkpoint)
+    assert history_of(Scripted(), range(3), checkpoint)["step"].tolist() == [1, 2, 3]
