@@ -93,10 +93,8 @@ def test_sahus_syn_sees_no_real_row():
 
 def test_selection_takes_the_features_furthest_from_the_training_corpus(monkeypatch):
     monkeypatch.setattr(flags, "numbers", lambda name, kind: [2])
-    study, synthetic = (
-        selection.measure(replace(SETUP, test=replace(TEST, features=-TEST.features))),
-        moments(TARGET.features),
-    )
+    study = selection.measure(replace(SETUP, test=replace(TEST, features=TEST.features + 100)))
+    synthetic = moments(TARGET.features)
     synthetic[0, [5, 9]] += 100
     synthetic[0, 7] -= 90
     next(study)[0].results = [{"moments": synthetic}]
