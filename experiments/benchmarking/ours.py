@@ -19,6 +19,7 @@ from experiments.benchmarking.workloads import (
 )
 from experiments.running.board import Board
 from ser_gan.classifiers import NeuralNet, TrainingSet
+from ser_gan.kept_models import keeping_models
 from ser_gan.models.classifier import EmotionClassifiers
 from ser_gan.models.cyclegan import Pretraining
 from ser_gan.models.sahu import AutoEncoder, ConditionalGan
@@ -92,7 +93,8 @@ def time_steps(size: Size, budget: float) -> dict[str, dict[str, float]]:
 def time_fits(size: Size, settings: ClassifierSettings) -> float:
     table = size.table(TRAINING_ROWS)
     data = TrainingSet(table.features, table.class_numbers(table.classes), table.groups, size.classes)
-    return seconds_once(lambda: NeuralNet(settings, REPEATS).train(data, 0, Slot(), Monitor(), lambda predict: {}))
+    with keeping_models({}):  # as in a worker, which frees no model between fits
+        return seconds_once(lambda: NeuralNet(settings, REPEATS).train(data, 0, Slot(), Monitor(), lambda predict: {}))
 
 
 def time_growth(size: Size, budget: float) -> dict[str, float]:

@@ -136,12 +136,15 @@ def test_a_diverged_gan_gives_no_table(tables, tmp_path):
     assert not list(tmp_path.glob("*/*/results.json"))
 
 
-def test_a_full_disk_is_named(tables, tmp_path):
-    def small_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+@pytest.mark.parametrize(("jobs", "room", "cause"), [("--jobs=1", 2000, ""), ("--jobs=2", 25_000, "the logs")])
+def test_a_full_disk_is_named(tables, tmp_path, jobs, room, cause):
+    """With more room, stored results fit and the logs' pictures do not."""
 
-    message = refusal("exp2_within", *FLAGS, "--jobs=1", f"--out_dir={tmp_path}", cwd=tables, preexec_fn=small_files)
-    assert str(tmp_path) in message and "too large" in message
+    def small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    message = refusal("exp2_within", *FLAGS, jobs, f"--out_dir={tmp_path}", cwd=tables, preexec_fn=small_files)
+    assert str(tmp_path) in message and "too large" in message and cause in message
 
 
 @pytest.mark.parametrize(
