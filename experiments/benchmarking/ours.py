@@ -19,6 +19,7 @@ from experiments.benchmarking.workloads import (
 )
 from experiments.running.board import Board
 from ser_gan.classifiers import NeuralNet, TrainingSet
+from ser_gan.kept_models import keeping_models
 from ser_gan.models.classifier import EmotionClassifiers
 from ser_gan.models.cyclegan import Pretraining
 from ser_gan.models.sahu import AutoEncoder, ConditionalGan
@@ -43,7 +44,6 @@ def time_iteration(size: Size, budget: float, precision: str = "float32") -> dic
     with TemporaryDirectory() as folder:
         board = Board(Path(folder), lambda work, reused: None)
         logging = seconds_each(lambda step: board.scalars(step, metrics | transfer.observe(model, board, step)), 0)
-        board.close()
     limit, work = products_alone(model, inputs_at(0), budget)
     return {"ours": stepping + logging / steps_per_log(transfer.steps), "limit": limit, "gflop": work}
 
@@ -93,7 +93,8 @@ def time_steps(size: Size, budget: float) -> dict[str, dict[str, float]]:
 def time_fits(size: Size, settings: ClassifierSettings) -> float:
     table = size.table(TRAINING_ROWS)
     data = TrainingSet(table.features, table.class_numbers(table.classes), table.groups, size.classes)
-    return seconds_once(lambda: NeuralNet(settings, REPEATS).train(data, 0, Slot(), Monitor(), lambda predict: {}))
+    with keeping_models({}):  # as in a worker, which frees no model between fits
+        return seconds_once(lambda: NeuralNet(settings, REPEATS).train(data, 0, Slot(), Monitor(), lambda predict: {}))
 
 
 def time_growth(size: Size, budget: float) -> dict[str, float]:
