@@ -86,11 +86,6 @@ def reading(path: AnyPath, kind: str, version: int) -> Iterator[tuple[dict[str, 
         yield header, arrays
 
 
-def read_versioned(path: AnyPath, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
-    with reading(path, kind, version) as contents:
-        return contents
-
-
 def prefixed(prefix: str, arrays: Arrays) -> Arrays:
     return {f"{prefix}/{name}": array for name, array in arrays.items()}
 

@@ -8,15 +8,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ser_gan.archives import Arrays, prefixed, read_versioned, under, write_versioned
+from ser_gan.archives import Arrays, prefixed, reading, under, write_versioned
 from ser_gan.classifiers import confidence
 from ser_gan.classifiers.corpus_model import CorpusModel
 from ser_gan.classifiers.linear import logits
 from ser_gan.errors import InputError
 from ser_gan.scaling import self_scaled
+from ser_gan.stored_fields import check_fields
 from ser_gan.tables import Table
 
 FORMAT, FORMAT_VERSION = "ser-gan model", 2  # version 1 has one corpus, and is not calibrated
+FIELDS = {
+    "classes": list[str],
+    "feature_names": list[str],
+    "feature_set": str | None,
+    "sample_rate": int | None,
+    "about": dict,
+}
 LEAST_ROWS_TO_ADAPT = 40
 ADAPTED_TRUST = 0.35  # as `confidence.LEAST_TRUST`, for a batch from another corpus that was scaled by itself
 BLOCK_ROWS = 4096
@@ -107,12 +115,18 @@ class Predictor:
         return replace(self, arrays=self.arrays_of([model.sharpened(factor) for model in self._models], self._gate))
 
     def save(self, path: str | Path) -> None:
-        names = ("classes", "feature_names", "feature_set", "sample_rate", "about")
-        write_versioned(Path(path), FORMAT, FORMAT_VERSION, {name: getattr(self, name) for name in names}, self.arrays)
+        write_versioned(path, FORMAT, FORMAT_VERSION, {name: getattr(self, name) for name in FIELDS}, self.arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> "Predictor":
-        header, arrays = read_versioned(Path(path), FORMAT, FORMAT_VERSION)
-        if header["format_version"] == 1:
-            arrays = prefixed("corpus0", {name: arrays[name] for name in ("scaler", "weights")})
-        return cls(**{name: value for name, value in header.items() if not name.startswith("format")}, arrays=arrays)
+        with reading(path, FORMAT, FORMAT_VERSION) as (header, arrays):
+            check_fields(header, FIELDS)
+            if header["format_version"] == 1:
+                arrays = prefixed("corpus0", {name: arrays[name] for name in ("scaler", "weights")})
+            predictor = cls(arrays=arrays, **{name: header[name] for name in FIELDS})
+            width, count = len(predictor.feature_names), len(predictor._models)
+            for model in predictor._models:
+                model.check(len(predictor.classes), width, calibrated=header["format_version"] > 1)
+            if predictor._gate or under("corpus1", arrays):
+                CorpusModel(**under("gate", arrays)).check(count, width, calibrated=False)
+        return predictor

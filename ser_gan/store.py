@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from ser_gan.errors import InputError
 from ser_gan.locks import locked
 
 # tests/ser_gan/test_algorithm_version.py holds these to what is computed.
-ALGORITHM_VERSION = 2  # raise it with any change to a result
+ALGORITHM_VERSION = 3  # raise it with any change to a result
 GENERATOR_VERSION = 1  # raise it too if samplers learn otherwise, which discards days of stored training
 
 
@@ -25,7 +25,7 @@ def digest(*parts: Any) -> str:
         if isinstance(value, np.ndarray | np.generic):
             content = hashlib.sha256(np.ascontiguousarray(value).view(np.uint8).data)
             return [value.dtype.str, value.shape, content.hexdigest()]
-        return [type(value).__name__, asdict(value)]
+        return [type(value).__name__, {spec.name: getattr(value, spec.name) for spec in fields(value)}]
 
     return hashlib.sha256(json.dumps(parts, default=describe, sort_keys=True).encode()).hexdigest()
 

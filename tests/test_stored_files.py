@@ -29,7 +29,7 @@ def test_model_version_1():
     model = Predictor.load(FIXTURES / "model_v1.npz")
     table = Table("rows", np.array(["x"]), np.array([[0, 12]], np.float32), ("pitch", "loudness"))
     assert (model.classes, model.feature_set, model.sample_rate) == (["angry", "sad"], "emobase2010", 16000)
-    assert model.probabilities(table)[0, 1] == pytest.approx(1 / (1 + np.exp(-2)))
+    assert model.predict(table).probabilities[0, 1] == pytest.approx(1 / (1 + np.exp(-2)))
 
 
 @pytest.mark.parametrize("corpus", ["emodb", "crema_d"])

@@ -10,7 +10,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import psutil
-import soundfile
+from scipy.io import wavfile
 
 from experiments import COMMANDS
 from experiments.benchmarking.workloads import SIZES, seconds_each, seconds_once
@@ -57,7 +57,8 @@ def time_extraction(folder: Path, clips: int) -> dict[str, float]:
     files[0].parent.mkdir()
     for file in files:
         voice = np.sin(2 * np.pi * random.uniform(90, 250) * moments) ** 9 * np.sin(3 * moments)
-        soundfile.write(file, 0.3 * voice + random.normal(0, 0.01, len(voice)), SAMPLE_RATE)
+        samples = 0.3 * voice + random.normal(0, 0.01, len(voice))
+        wavfile.write(file, SAMPLE_RATE, (32_767 * samples).astype(np.int16))
     smile, some = opensmile.Smile(opensmile.FeatureSet.IS10), files[: clips // 5]
     bare = seconds_once(lambda: [smile.process_file(str(file)) for file in some]) * clips / len(some)
     flags = ("--corpus=folder", f"--input={files[0].parent}", f"--output={folder / 'extracted.parquet'}")

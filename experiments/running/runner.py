@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import joblib
@@ -45,7 +46,11 @@ class Runner:
 
     def __post_init__(self) -> None:
         self.store = Store((self.out_dir / "store").absolute())
-        self._memory = FreeMemory.now()  # later, idle workers and TensorFlow would count twice
+
+    @cached_property
+    def _memory(self) -> FreeMemory:
+        """What is free once the folds are made. Later, idle workers and TensorFlow would count twice."""
+        return FreeMemory.now()
 
     @property
     def tensorboard_command(self) -> str:

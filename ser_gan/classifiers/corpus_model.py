@@ -10,6 +10,7 @@ from ser_gan.classifiers.base import TrainingSet, held_out_masks
 from ser_gan.classifiers.confidence import UsualRange
 from ser_gan.classifiers.linear import Linear, logits
 from ser_gan.scaling import Scaler
+from ser_gan.stored_fields import check_shapes
 from ser_gan.tables import Table
 
 STORED_DISTANCES = 1000
@@ -28,6 +29,12 @@ class CorpusModel:
 
     def to_arrays(self) -> Arrays:
         return {name: array for name, array in vars(self).items() if array is not None}
+
+    def check(self, classes: int, width: int, calibrated: bool) -> None:
+        """Raises TypeError unless its arrays have the right shapes."""
+        check_shapes(self.to_arrays(), {"scaler": (2, width), "weights": (classes, width + 1)})
+        if calibrated:
+            check_shapes(self.to_arrays(), {"usual_range": (2, width), "held_out_distances": (STORED_DISTANCES,)})
 
     def scale(self, rows: np.ndarray) -> np.ndarray:
         return Scaler(*self.scaler).scale(rows)

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.errors import DivergedError, InputError
+from ser_gan.kept_models import keeping_models
 from ser_gan.limits import check_class_count
 from ser_gan.randomness import generator_for
 from ser_gan.samplers import saving
@@ -101,6 +102,7 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         """The size of each class in the synthetic set that the method's paper uses."""
         return class_sizes
 
+    @keeping_models()
     def learn(self, table: Table, workspace: Workspace | None = None) -> Self:
         """`fit` for a labelled `Table`. A workspace with a store needs an integer `random_state`."""
         check_class_count(table.name, table.classes)

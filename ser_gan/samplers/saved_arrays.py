@@ -13,6 +13,9 @@ def check_learned(sampler: Any) -> None:
 
     arrays, width, classes = sampler.arrays_, sampler.n_features_in_, len(sampler.classes_)
     shapes: dict[str, Shape] = {}
+    if any(name.startswith("feasible/") for name in arrays):
+        check_shapes(arrays, {"feasible/pairs": (None, 2)}, "i")
+        shapes |= {"feasible/low": (width,), "feasible/high": (width,)}
     if isinstance(sampler, sourced.SourcedSampler):
         shapes |= {"offsets": (None, width)}
     if isinstance(sampler, simple._Perturbing):

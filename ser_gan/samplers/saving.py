@@ -12,7 +12,8 @@ from ser_gan.samplers.saved_arrays import check_learned
 from ser_gan.stored_fields import check_fields, check_shapes
 from ser_gan.tables import Table
 
-FORMAT, FORMAT_VERSION = "ser-gan sampler", 2  # version 1 lacks `self_label` and the source's speakers
+FORMAT, FORMAT_VERSION = "ser-gan sampler", 3
+# Version 2 lacks the bounds of feasible rows. Version 1 also lacks `self_label` and the source's speakers.
 FIELDS = {
     "classes": list[str] | list[float],
     "width": int,

@@ -1,5 +1,6 @@
 """Runs commands as a user does, on tiny tables."""
 
+import csv
 import json
 import os
 import subprocess
@@ -59,6 +60,13 @@ def refusal(module, *flags, cwd, **options):
     assert process.returncode
     (line,) = messages(errors)
     return line
+
+
+def predictions(model, table, *flags):
+    process = start("predict", f"--model={model}", f"--input={table}", *flags, cwd=model.parent)
+    printed, errors = process.communicate()
+    assert process.returncode == 0, errors
+    return list(csv.DictReader(printed.splitlines()))
 
 
 def run_folder(out_dir):

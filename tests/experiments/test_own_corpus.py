@@ -1,23 +1,29 @@
 """compare, augment, fit and predict, from the command line."""
 
-import csv
+import re
 import shutil
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from ser_gan import demo
 from ser_gan.table_files import read_table, write_table
 from tests import made_up
+from tests.data_prep.made_up_audio import save
 from tests.experiments.conftest import (
     NAMED,
     ODD_LABELS,
+    ROOT,
     TINY_GAN,
     TINY_SAHU,
+    predictions,
     refusal,
     results_in,
     run,
     run_folder,
+    start,
     tiny_classifiers,
 )
 
@@ -34,7 +40,7 @@ def test_compare_pairs_every_method_with_the_best_real_only_one(tables, tmp_path
     printed = run(
         "compare", *flags, "--test=test.arff", "--labelled_per_class=8,all", f"--out_dir={tmp_path}", cwd=tables
     )
-    assert "CycleGAN augmentation" in printed.split("\n\n")[-1]
+    assert printed.split("\n\n")[-1].startswith("We cannot tell whether CycleGAN augmentation (with the domain shift)")
     rows = results_in(tmp_path)["rows"]
     assert {row["sampler"] for row in rows} == {
         None,
@@ -55,6 +61,12 @@ def test_compare_pairs_every_method_with_the_best_real_only_one(tables, tmp_path
             row["uar_mean"] - best[row["labelled_per_class"], row["test_scaling"]]
         )
     assert {path.stem for path in run_folder(tmp_path).glob("figures/*")} == {"forest_plot", "learning_curve"}
+
+
+def test_across_corpora_the_gain_is_credited_to_the_domain_shift(tmp_path):
+    tables = (f"--target={demo.FOLDER}/emodb.parquet", f"--test={demo.FOLDER}/crema_d.parquet")
+    flags = (*TINY_GAN, *tiny_classifiers("cross_real", "cross_real_syn"), "--methods=noise", "--repeats=1", "--jobs=1")
+    assert run("compare", *tables, *flags, cwd=tmp_path).split("\n\n")[-1].startswith("The domain shift helps")
 
 
 def test_a_partly_labelled_corpus_is_self_labelled_without_its_test_speakers(tmp_path):
@@ -119,14 +131,95 @@ def model(tables, tmp_path_factory):
         f"--output={folder}/m.npz",
         cwd=tables,
     )
-    assert "training won by" in printed
+    assert "Synthetic rows bring no clear gain" in printed and "the augmented model" in printed
     return folder / "m.npz"
 
 
-def predictions(model, table, *flags):
-    return list(
-        csv.DictReader(run("predict", f"--model={model}", f"--input={table}", *flags, cwd=model.parent).splitlines())
-    )
+def fit(table, folder, *flags):
+    write_table(folder / "target.parquet", [table])
+    write_table(folder / "source.parquet", [made_up.source()])
+    tables = ("--target=target.parquet", "--source=source.parquet")
+    return run("fit", *tables, *TINY_GAN, "--jobs=1", "--output=model.npz", *flags, cwd=folder)
+
+
+def test_fit_keeps_the_simpler_model_and_says_when_it_is_no_better_than_chance(tmp_path):
+    printed = fit(made_up.target(gap=0, seed=1), tmp_path)
+    real, augmented = map(float, re.search(r"real-only ([\d.]+), augmented ([\d.]+)\.", printed).groups())
+    assert augmented > real
+    assert "no better than chance (25.00)" in printed and "the real-only model" in printed
+
+
+def test_fit_scores_all_folds_together_where_speakers_have_only_some_emotions(tmp_path):
+    """Class c is told apart, and a and b are the same rows, so one of each pair is right."""
+    table = made_up.target(("a", "b", "c"), speakers=6, gap=0)
+    table.features[1::3] = table.features[::3]
+    table.features[2::3] += 500
+    printed = fit(table.take((table.labels == "c") == (table.speakers >= "s04")), tmp_path, "--keep=real-only")
+    assert "real-only 66.67" in printed and "no better than chance" not in printed
+
+
+def test_a_pooled_model_is_scored_on_each_table_and_serves_the_second(tmp_path):
+    def far(table):
+        return replace(table, features=table.features[:, ::-1] * 3 + 400)
+
+    write_table(tmp_path / "other.parquet", [far(made_up.target(prefix="t", seed=1, gap=5))])
+    write_table(tmp_path / "new.parquet", [far(made_up.target(prefix="u", seed=2, gap=5))])
+    printed = fit(made_up.target(gap=1), tmp_path, "--target=other.parquet")
+    scores = {name: float(uar) for name, uar in re.findall(r"model on (\w+).parquet: ([\d.]+)\.", printed)}
+    assert scores["target"] < 70 and scores["other"] > 95
+    labels = [row["label"] for row in predictions(tmp_path / "model.npz", "new.parquet")]
+    assert np.mean(labels == made_up.target().labels) > 0.95
+
+
+def test_named_columns_are_used_and_reported(tmp_path):
+    table = made_up.target(("+", "-"), gap=6)
+    frame = pd.DataFrame(table.features, columns=table.feature_names).assign(mood=table.labels, who=table.speakers)
+    frame.assign(score=(table.labels == "+") + np.linspace(0, 0.1, 60)).to_csv(tmp_path / "t.csv", index=False)
+    flags = ("--target=t.csv", "--source=t.csv", *TINY_GAN, "--jobs=1", "--output=m.npz")
+    assert re.search("--label_column.* mood, who", refusal("fit", *flags, cwd=tmp_path))
+    assert re.search("--speaker_column.* mood, who", refusal("fit", *flags, "--label_column=mood", cwd=tmp_path))
+    printed = " ".join(run("fit", *flags, "--label_column=mood", "--speaker_column=who", cwd=tmp_path).split())
+    assert "label = mood, speaker = who, 12 features" in printed and "left out score" in printed
+    assert [row["label"] for row in predictions(tmp_path / "m.npz", "t.csv")] == ["'+", "'-"] * 30
+
+
+def test_the_labels_are_written_in_the_format_of_their_name(model, tables, tmp_path):
+    flags = (f"--model={model}", f"--input={tables / 'test.arff'}")
+    for name in ("labels.parquet", "labels.tsv"):
+        run("predict", *flags, f"--output={name}", cwd=tmp_path)
+    stored, text = pd.read_parquet(tmp_path / "labels.parquet"), pd.read_csv(tmp_path / "labels.tsv", sep="\t")
+    assert list(stored) == list(text) == ["id", "label", *(f"p_{label}" for label in ODD_LABELS), "unfamiliar"]
+    np.testing.assert_allclose(stored.iloc[:, 2:].astype(float), text.iloc[:, 2:].astype(float), atol=1e-6)
+    assert stored.unfamiliar.sum() <= 3
+    assert ".csv, .tsv or .parquet" in refusal("predict", *flags, "--output=labels.xlsx", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("output", ["clips/a.wav", "linked.csv"])
+def test_predict_never_replaces_a_recording(output, tmp_path):
+    recording = save(tmp_path / "clips/a.wav").read_bytes()
+    (tmp_path / "linked.csv").write_bytes(recording)
+    (tmp_path / "clips/b.wav").symlink_to(tmp_path / "linked.csv")
+    flags = (f"--model={ROOT}/tests/fixtures/fitted_model_v1/model.npz", "--input=clips", "--overwrite")
+    assert output in refusal("predict", *flags, f"--output={output}", cwd=tmp_path)
+    assert (tmp_path / output).read_bytes() == recording
+
+
+def test_of_two_fits_with_one_output_one_is_refused(tables, tmp_path):
+    flags = (*NAMED, *TINY_GAN, "--jobs=1", f"--out_dir={tmp_path}", f"--output={tmp_path}/m.npz")
+    processes = [start("fit", *flags, f"--seed={seed}", cwd=tables) for seed in (0, 1)]
+    errors = "".join(process.communicate()[1] for process in processes)
+    assert sorted(process.returncode for process in processes) == [0, 1]
+    assert "m.npz: another command is writing it" in errors
+
+
+def test_augment_writes_possible_rows(tmp_path):
+    flags = (f"--target={demo.FOLDER}/emodb.parquet", *TINY_GAN, "--rows_per_class=50", "--output=rows.parquet")
+    run("augment", *flags, cwd=tmp_path)
+    real, made = (pd.read_parquet(path) for path in (demo.FOLDER / "emodb.parquet", tmp_path / "rows.parquet"))
+    never_negative = [name for name in real.select_dtypes("float") if real[name].min() >= 0]
+    assert len(never_negative) > 1000 and (made[never_negative] >= 0).all(axis=None)
+    assert (made.filter(like="upleveltime") <= 1).all(axis=None)
+    assert (np.diff([made.filter(like=f"quartile{number}") for number in (1, 2, 3)], axis=0) >= 0).all()
 
 
 def test_a_row_gets_the_same_answer_alone_and_in_any_column_order(model, tables, tmp_path):

@@ -1,6 +1,5 @@
 """Tables of awkward shapes, through a user's whole job."""
 
-import csv
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 from ser_gan.table_files import read_table, write_table
 from tests import made_up
-from tests.experiments.conftest import TINY_GAN, results_in, run, tiny_classifiers
+from tests.experiments.conftest import TINY_GAN, predictions, results_in, run, tiny_classifiers
 
 
 def twelve_classes():
@@ -52,7 +51,7 @@ def test_it_is_scored_augmented_fitted_and_predicted(make, tmp_path):
     assert next(row["uar_mean"] for row in rows if row["condition"] == "linear") > 75
 
     run("fit", *flags, "--jobs=1", "--keep=augmented", "--output=model.npz", cwd=tmp_path)
-    predicted = csv.DictReader(run("predict", "--model=model.npz", "--input=target.parquet", cwd=tmp_path).splitlines())
+    predicted = predictions(tmp_path / "model.npz", "target.parquet")
     assert balanced_accuracy_score(table.labels, [row["label"] for row in predicted]) > 0.95
 
     run("augment", *flags, "--rows_per_class=2", "--output=synthetic.parquet", cwd=tmp_path)

@@ -134,16 +134,15 @@ def built(monkeypatch):
     return references
 
 
-def test_nothing_holds_a_model_once_its_sampler_is_gone(built):
+def sample_a_cyclegan():
     list(CycleGANSampler(made_up.source(), preset=replace(GAN, generator_hidden=(5,))).learn(TARGET).sample())
-    gc.collect()
-    assert built and not any(reference() is not None for reference in built)
 
 
-def test_a_classifier_frees_its_model_without_waiting_for_the_collector(built):
+@pytest.mark.parametrize("job", [sample_a_cyclegan, train_network])
+def test_models_are_freed_without_waiting_for_the_collector(job, built):
     gc.disable()
     try:
-        train_network()
+        job()
         assert built and not any(reference() is not None for reference in built)
     finally:
         gc.enable()
