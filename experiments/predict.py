@@ -54,12 +54,12 @@ def predict(model: Path, paths: list[Path], output: Path | None) -> None:
         table, outcome = extraction.extract_to_table(listing.utterances, recipe, some_of(paths))
         skipped = outcome.skipped
         lines = [*summary.left_out_lines(listing), *summary.flaw_lines(outcome.flaws)]
+    answers = predictor.predict(table, flags.given("adapt_scaling"))
     for line in lines:
         print(line, file=sys.stdout if output else sys.stderr)
     for clip in skipped:
         print(f"Skipped {clip}", file=sys.stderr)
 
-    answers = predictor.predict(table, flags.given("adapt_scaling"))
     frame = prediction_files.as_frame(table.ids, predictor.classes, answers)
     if output:
         prediction_files.write(output, frame)

@@ -31,13 +31,14 @@ def _left_in_cgroups(root: Path) -> Iterator[float]:
 class FreeMemory:
     shared: float  # the bytes that this process and its workers can take between them
     mapped: float  # the bytes that one process can map under `ulimit -v`
+    in_use: float = 0  # by this process
 
     @classmethod
     def now(cls, root: Path = Path("/")) -> "FreeMemory":
         process = psutil.Process()
         cap = process.rlimit(psutil.RLIMIT_AS)[0] if psutil.LINUX else -1
         shared = min([psutil.virtual_memory().available, *_left_in_cgroups(root)])
-        return cls(max(0, shared), math.inf if cap < 0 else cap - process.memory_info().vms)
+        return cls(max(0, shared), math.inf if cap < 0 else cap - process.memory_info().vms, process.memory_info().rss)
 
     def check(self, name: object, needed: float, remedy: str = "", libraries: float = 0) -> None:
         """Refuses work that one process cannot hold. `libraries` are mapped, but take little memory."""

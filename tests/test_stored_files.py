@@ -129,3 +129,26 @@ def test_newer_or_truncated_results_are_refused(tmp_path):
         (tmp_path / "results.json").write_text(changed)
         with pytest.raises(InputError, match=f"results.json: .*{cause}"):
             Results.load(tmp_path)
+
+
+def test_model_version_2():
+    """Its two corpora lie 500 apart, and the last row is far from both."""
+    rows = np.array([[70, 55, 50], [555, 570, 550], [200, 50, -90]], np.float32)
+    answers = Predictor.load(FIXTURES / "model_v2.npz").predict(Table("rows", np.arange(3), rows, ("f0", "f1", "f2")))
+    assert answers.probabilities[:, 0] == pytest.approx([0.9999666, 0.4621842, 0.58], abs=1e-6)
+    assert answers.unfamiliar.tolist() == [False, False, True]
+
+
+def test_sampler_version_3_keeps_its_bounds():
+    """98.01635 is the most of its first feature, and 38.30198 the least of its second."""
+    rows, _ = next(ser_gan.NoiseSampler.load(FIXTURES / "sampler_v3.npz").sample(2))
+    np.testing.assert_allclose(rows, [[98.01635, 82.80009, 41.25675], [57.92055, 38.30198, 46.71767]], rtol=1e-5)
+
+
+@pytest.mark.parametrize("corpus", ["emodb", "crema_d"])
+def test_a_version_1_model_adapts_only_to_another_corpus(corpus):
+    model, table = Predictor.load(FIXTURES / "fitted_model_v1/model.npz"), demo.load(corpus)
+    table = table.take(table.labels == "angry") if corpus == "emodb" else table
+    plain, adapted = (model.predict(table, adapt).probabilities.argmax(axis=1) for adapt in (False, True))
+    right = [(guesses == table.class_numbers(model.classes)).mean() for guesses in (plain, adapted)]
+    assert right[1] == right[0] if corpus == "emodb" else right[1] > right[0] + 0.2

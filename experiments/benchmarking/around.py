@@ -1,10 +1,13 @@
 """Times what surrounds training: loading, extraction, start-up and whole commands, with their memory."""
 
+import re
 import subprocess
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import NamedTuple
 
 import joblib
 import numpy as np
@@ -21,22 +24,31 @@ SAMPLE_RATE, CLIP_SECONDS = 16_000, 4
 IEMOCAP_ROWS = 5531
 
 
-def run(module: str, *flags: str) -> tuple[float, float]:
-    """The seconds that a command takes, and the peak GB of it and its workers."""
+class Usage(NamedTuple):
+    seconds: float
+    peak_gb: float  # of the command and its workers
+    estimated_gb: float  # the most that it said it would need
+
+
+def run(module: str, *flags: str) -> Usage:
+    """Runs a command, and measures what it takes."""
     start, peak = time.perf_counter(), 0
-    command = psutil.Popen([sys.executable, "-m", module, *flags], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while command.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(process.memory_info().rss for process in (command, *command.children(True))))
-        with suppress(psutil.TimeoutExpired):
-            command.wait(0.2)
+    with TemporaryFile("w+") as errors:
+        command = psutil.Popen([sys.executable, "-m", module, *flags], stdout=subprocess.DEVNULL, stderr=errors)
+        while command.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(process.memory_info().rss for process in (command, *command.children(True))))
+            with suppress(psutil.TimeoutExpired):
+                command.wait(0.2)
+        errors.seek(0)
+        estimates = re.findall(r"about ([\d.]+) GB of memory", errors.read())
     if command.returncode:
         raise InputError(f"The timed command failed: python -m {module} {' '.join(flags)}")
-    return time.perf_counter() - start, peak / 1e9
+    return Usage(time.perf_counter() - start, peak / 1e9, max(map(float, estimates), default=0))
 
 
 def slowest_help() -> float:
-    return max(run(module, "--help")[0] for module in COMMANDS.values())
+    return max(run(module, "--help").seconds for module in COMMANDS.values())
 
 
 def time_loading(folder: Path, rows: int) -> dict[str, float]:
@@ -62,11 +74,11 @@ def time_extraction(folder: Path, clips: int) -> dict[str, float]:
     smile, some = opensmile.Smile(opensmile.FeatureSet.IS10), files[: clips // 5]
     bare = seconds_once(lambda: [smile.process_file(str(file)) for file in some]) * clips / len(some)
     flags = ("--corpus=folder", f"--input={files[0].parent}", f"--output={folder / 'extracted.parquet'}")
-    return {"ours": run("data_prep.extract", *flags)[0], "plain": bare, "limit": bare / joblib.cpu_count()}
+    return {"ours": run("data_prep.extract", *flags).seconds, "plain": bare, "limit": bare / joblib.cpu_count()}
 
 
-def fold_memory(folder: Path) -> float:
-    """Peak GB of one fold at the thesis's sizes, with all 371,892 synthetic rows and few updates."""
+def thesis_fold(folder: Path) -> Usage:
+    """Runs one fold at the thesis's sizes, with all 371,892 synthetic rows and few updates."""
     size = SIZES["thesis"]
     tables = {"source": size.source_rows, "target": IEMOCAP_ROWS, "test": IEMOCAP_ROWS // 5}
     for seed, (role, rows) in enumerate(tables.items()):
@@ -78,4 +90,4 @@ def fold_memory(folder: Path) -> float:
     ]
     named = [f"--{role}={folder / role}.parquet" for role in tables]
     largest = ("--cross_real_syn_hidden=1000,1000", "--pretrain_epochs=1", "--lambda_cls=2", "--jobs=1")
-    return run("experiments.exp3_cross", *named, *brief, *largest, f"--out_dir={folder / 'memory'}")[1]
+    return run("experiments.exp3_cross", *named, *brief, *largest, f"--out_dir={folder / 'memory'}")

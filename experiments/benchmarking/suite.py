@@ -29,6 +29,7 @@ TARGETS = {
     "generation_10x_per_row": (1.1, max),
     "help_seconds": (1.0, max),
     "fold_peak_gb": (6.0, max),
+    **{f"{name}_memory_misjudged": (1.5, max) for name in ("thesis", "compare", "fit")},
     "exp2_within_seconds": (120.0, max),
     "tables_seconds": (600.0, max),
 }
@@ -87,11 +88,15 @@ def measure(quick: bool, folder: Path, say: Any) -> dict[str, Any]:
     if not quick:
         say("Measuring growth, memory and the demo commands")
         ratios |= _apart("ours", "time_growth", SIZES["fast"], budget)
-        whole["fold_peak_gb"] = around.fold_memory(folder)
-        for command, *flags in (("exp2_within", "--lambda_cls=2"), ("tables",)):
-            whole[f"{command}_seconds"] = around.run(f"experiments.{command}", *flags, f"--out_dir={folder / command}")[
-                0
-            ]
+        commands = {"exp2_within": ["--lambda_cls=2"], "tables": [], "compare": [], "fit": [f"--output={folder}/m.npz"]}
+        used = {"thesis": around.thesis_fold(folder)}
+        for command, flags in commands.items():
+            used[command] = around.run(f"experiments.{command}", *flags, f"--out_dir={folder / command}")
+            whole[f"{command}_seconds"] = used[command].seconds
+        whole["fold_peak_gb"] = used["thesis"].peak_gb
+        for name in ("thesis", "compare", "fit"):
+            share = used[name].estimated_gb / used[name].peak_gb
+            ratios[f"{name}_memory_misjudged"] = max(share, 1 / share)
     return {"cores": joblib.cpu_count(), "seconds": times, "ratios": ratios, "commands": whole}
 
 

@@ -16,8 +16,8 @@ from ser_gan.settings import GanSettings
 from ser_gan.trials import Trial
 
 GB = 1e9
-WORKER_BYTES = 1 * GB  # Python with TensorFlow
-TENSORFLOW_MAPPED_BYTES = 1.5 * GB  # its libraries and thread stacks, which count only under `ulimit -v`
+WORKER_BYTES = 1.2 * GB  # Python with TensorFlow and its traced steps
+TENSORFLOW_MAPPED_BYTES = 1.3 * GB  # its libraries and thread stacks, which count only under `ulimit -v`
 LOG_BYTES = 2e6  # of one trial
 LARGE_MODEL = 20e6  # weights; such a model keeps several cores busy by itself
 CORES_PER_LARGE_MODEL = 4
@@ -29,9 +29,9 @@ def _weights(trial: Trial) -> int:
 
 
 def memory_needed(trial: Trial) -> float:
-    """The rows with their scaled copies, and each weight with its gradient, Adam's state and a checkpoint."""
+    """The rows as sent, read and scaled, and each weight with its gradient, Adam's state and a checkpoint."""
     fold = trial.fold
-    rows = 2 * (len(fold.train) + len(fold.test) + len(fold.source)) + trial.synthetic_count
+    rows = 3 * (len(fold.train) + len(fold.test) + len(fold.source)) + trial.synthetic_count
     return WORKER_BYTES + 4 * rows * len(fold.train.feature_names) + 28 * _weights(trial)
 
 

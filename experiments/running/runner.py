@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -81,6 +82,9 @@ class Runner:
     def _train(self, trials: list[Trial], work: list[float]) -> None:
         jobs = self.jobs or len(trials) if self.scheduler else resources.choose_jobs(trials, self.jobs, self._memory)
         resources.check_disk(trials, jobs, self.out_dir)
+        if not self.scheduler:
+            needed = self._memory.in_use + jobs * max(map(resources.memory_needed, trials))
+            print(f"Training: about {needed / resources.GB:.1f} GB of memory, with {jobs} at a time", file=sys.stderr)
         if self.estimate_with and not self.scheduler:
             with _keeping_this_workers_models():
                 rate = resources.work_per_second(self.estimate_with, len(trials[0].fold.train.feature_names), jobs)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ser_gan.table_files.choosing import plain_name
+from ser_gan.table_files.feature_names import OPENSMILE_FEATURE
 from ser_gan.tables import Table
 
 _ROWS_TO_JUDGE_A_COUNTER = 20  # with fewer, a real feature could count the rows by chance
@@ -27,6 +28,7 @@ def label_copies(table: Table, labels: np.ndarray | None, with_votes: bool) -> s
     after_a_class = re.compile(f"{_OF_A_CLASS}(?:{words}){_OF_A_CLASS}")
     named = {at for at, name in enumerate(table.feature_names) if words and after_a_class.fullmatch(plain_name(name))}
     copies = {at for at, _, is_sure in _decided_by(table, labels) if is_sure or at in named}
+    copies -= {at for at in copies if OPENSMILE_FEATURE.search(table.feature_names[at])}  # measured from the sound
     return copies | named if with_votes else copies
 
 

@@ -21,7 +21,7 @@ _RATING_OR_TRAIT = re.compile(
 _SOME_ID = re.compile(r".*([\W_][Ii][Dd]|[a-z]I[Dd])")  # clip_id and clipID, but not centroid
 
 # All of openSMILE's sets mark their contours as smoothed, but for a few features of timing and level.
-_OPENSMILE = re.compile(
+OPENSMILE_FEATURE = re.compile(
     r"_sma(?![a-z])|^(F0final__Turn_|loudnessPeaksPerSec|VoicedSegmentsPerSec|equivalentSoundLevel_dBp"
     r"|(Mean|Stddev)(V|Unv)oicedSegmentLength)"
 )
@@ -73,7 +73,7 @@ def insisted_features(file: TableFile, choices: ColumnChoices) -> set[int]:
 
 def _strays(names: Sequence[str]) -> dict[str, str]:
     """Where feature sets and numbered series make up most of the columns, returns the rest with a reason."""
-    families = [_OPENSMILE_FAMILY if _OPENSMILE.search(name) else re.sub(r"\d+", "<n>", name) for name in names]
+    families = [_OPENSMILE_FAMILY if OPENSMILE_FEATURE.search(name) else re.sub(r"\d+", "<n>", name) for name in names]
     sizes = Counter(families)
     main = [
         family

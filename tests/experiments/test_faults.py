@@ -38,7 +38,7 @@ def refuse(tables, tmp_path):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_an_empty_a_truncated_and_a_newer_table(command, refuse, tables, tmp_path):
-    (tmp_path / "empty.csv").write_text("id,label,speaker,f0,f1\n")
+    (tmp_path / "empty.csv").write_text("id,label,speaker,loudness,pitch\n")
     (tmp_path / "cut.parquet").write_bytes((tables / "target.parquet").read_bytes()[:-40])
     pq.write_table(pa.table({"f0": [1.0]}, metadata={"ser_gan": '{"format_version": 99}'}), tmp_path / "new.parquet")
     for name, cause in {"empty.csv": "no rows", "cut.parquet": "truncated", "new.parquet": "Upgrade ser-gan"}.items():
@@ -76,7 +76,7 @@ def test_a_memory_cap_too_low_for_training(command, refuse, few_threads):
 
 @pytest.mark.parametrize(("rows", "cause"), [(4_000_000, "GB of memory"), (5_000_001, "more than the limit")])
 def test_a_huge_table_is_refused_unread(rows, cause, refuse, tmp_path, few_threads):
-    header = ",".join(made_up.names(300))
+    header = ",".join(["loudness", "pitch", *made_up.names(298)])
     (tmp_path / "huge.csv").write_text(f"{header}\n{','.join('1' * 300)}\n" + "1\n" * (rows - 1))
     assert cause in refuse("predict", tmp_path / "huge.csv", preexec_fn=cap_memory)
 

@@ -20,6 +20,8 @@ from ser_gan.evaluation import Classify
 from ser_gan.models.classifier import EmotionClassifiers
 from tests import made_up
 
+FREES_MODELS = True
+
 
 @contextmanager
 def files_limited_to(size):

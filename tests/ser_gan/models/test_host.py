@@ -27,6 +27,8 @@ from ser_gan.workspace import Monitor
 from tests import made_up
 from tests.experiments.conftest import ROOT
 
+FREES_MODELS = True
+
 TARGET = made_up.target(("a", "b"))
 GAN = replace(made_up.GAN, epochs=3, pretrain_epochs=1, generator_updates=1, lambda_mean_std=1)
 
