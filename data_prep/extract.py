@@ -7,8 +7,9 @@ from pathlib import Path
 
 from absl import flags
 
-from data_prep import column_flags, corpora
-from data_prep.console import run_command
+from data_prep import corpora
+from data_prep.cli import column_flags
+from data_prep.cli.console import run_command
 from data_prep.recipe import FEATURE_SETS, Recipe
 from data_prep.utterances import Published, check_few_skipped
 from ser_gan.errors import InputError
@@ -34,7 +35,7 @@ flags.register_validator(
 
 
 def main() -> None:
-    from ser_gan.outputs import claimed_output
+    from ser_gan.runtime.outputs import claimed_output
     from ser_gan.table_files import check_table_name
 
     source, output = Path(INPUT.value).expanduser(), Path(OUTPUT.value).expanduser()
@@ -49,7 +50,7 @@ def _extract(source: Path, recipe: Recipe, output: Path) -> None:
     from data_prep.extraction import extract_to_file
     from data_prep.segments import cut_into_segments
     from data_prep.summary import count_lines, flaw_lines, left_out_lines
-    from ser_gan.outputs import check_not_an_input
+    from ser_gan.runtime.outputs import check_not_an_input
 
     if LABEL_BY_SUBFOLDER.value and CORPUS.value != "folder":
         raise InputError("--label_by_subfolder goes only with --corpus=folder.")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from data_prep.console import Progress
+from data_prep.cli.console import Progress
 from data_prep.features import Extractor, open_extractor
 from data_prep.finding import list_audio
 from data_prep.journal import Journal, key_of
@@ -18,8 +18,8 @@ from data_prep.recipe import Recipe
 from data_prep.utterances import Flaws, Skipped, Utterance
 from data_prep.workers import measure_all
 from ser_gan.errors import InputError, some_of
-from ser_gan.files import check_room
-from ser_gan.locks import locked
+from ser_gan.runtime.files import check_room
+from ser_gan.runtime.locks import locked
 from ser_gan.table_files import bytes_per_value, write_table
 from ser_gan.table_files.limits import check_limits
 from ser_gan.table_files.row_facts import row_fields, text_array

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from absl import flags
 
-from data_prep.console import run_command
+from data_prep.cli.console import run_command
 from ser_gan.errors import InputError
 
 FEATURES = flags.DEFINE_string(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from data_prep.audio import duration
-from data_prep.console import Progress
+from data_prep.cli.console import Progress
 from data_prep.utterances import Utterance
 from ser_gan.table_files.row_facts import segment_id
 

@@ -21,7 +21,7 @@ from data_prep.features import Extractor
 from data_prep.measurement import Measurement, measure
 from data_prep.utterances import Skipped, Utterance
 from ser_gan.errors import InputError
-from ser_gan.memory import FreeMemory
+from ser_gan.runtime.memory import FreeMemory
 
 _CLIPS_PER_WORKER = 4  # fewer do not repay the start of a process
 _CLIPS_AHEAD = 32  # for each worker, so that one slow clip does not idle the others

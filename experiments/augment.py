@@ -8,13 +8,13 @@ from pathlib import Path
 
 from absl.flags import DEFINE_integer
 
-from data_prep.console import Progress, run_command
-from experiments import command, flags
+from data_prep.cli.console import Progress, run_command
+from experiments.cli import command, flags
 
 
 def main() -> None:
-    from experiments import inputs
-    from ser_gan.outputs import claimed_output
+    from experiments.cli import inputs
+    from ser_gan.runtime.outputs import claimed_output
     from ser_gan.table_files import check_table_name
 
     output = flags.required_path("output")
@@ -26,16 +26,17 @@ def main() -> None:
 def augment(output: Path) -> None:
     import numpy as np
 
-    from experiments import augmenters, inputs, provenance
-    from experiments.running.arms import Arm
-    from experiments.running.resources import threads_per_job
-    from experiments.running.runtime import load_tensorflow
-    from ser_gan.descriptions import History
-    from ser_gan.files import check_room
+    from experiments.cli import inputs, provenance
+    from experiments.cli.tensorflow_start import load_tensorflow
+    from ser_gan.evaluation import augmenters
+    from ser_gan.evaluation.conditions import Arm
+    from ser_gan.evaluation.descriptions import History
+    from ser_gan.evaluation.resources import threads_per_job
+    from ser_gan.runtime.files import check_room
+    from ser_gan.runtime.workspace import Workspace
     from ser_gan.table_files import bytes_per_value, write_table
     from ser_gan.table_files.limits import check_limits
     from ser_gan.tables import Table
-    from ser_gan.workspace import Workspace
 
     setup = inputs.read_setup(thesis_command=False)
     (fold,), runner = setup.whole, command.runner_for(setup)

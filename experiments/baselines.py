@@ -1,7 +1,7 @@
 """Sahu's baselines: the poster's tables and plots, and the conditional and the vanilla GAN."""
 
-from data_prep.console import run_command
-from experiments import command, flags
+from data_prep.cli.console import run_command
+from experiments.cli import command, flags
 
 if __name__ == "__main__":
     command.define_thesis_flags(flags.SAHU, None, test=True, folds=True)

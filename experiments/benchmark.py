@@ -8,16 +8,16 @@ from tempfile import TemporaryDirectory
 
 from absl import flags
 
-from data_prep.console import run_command
+from data_prep.cli.console import run_command
 
 FORMAT, FORMAT_VERSION = "ser-gan benchmark", 1
 
 
 def main() -> None:
     from experiments.benchmarking import suite
-    from experiments.provenance import versions
+    from experiments.cli.provenance import versions
     from experiments.reporting.formats import as_text
-    from ser_gan.files import check_writable, write_text
+    from ser_gan.runtime.files import check_writable, write_text
 
     quick = flags.FLAGS.quick
     folder = Path(flags.FLAGS.out_dir).expanduser() / "benchmark" / time.strftime("%Y%m%d-%H%M%S")

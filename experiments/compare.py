@@ -5,8 +5,8 @@ Within --target by default; across corpora with --test.
 
 from absl.flags import DEFINE_list
 
-from data_prep.console import run_command
-from experiments import command, flags
+from data_prep.cli.console import run_command
+from experiments.cli import command, flags
 
 if __name__ == "__main__":
     DEFINE_list("labelled_per_class", "all", "Sizes of the labelled set, such as 25,50,100,all.")

@@ -1,7 +1,7 @@
 """Trains one fold in stages, and shows Eq. 4.1 and Syn. UAR against the number of iterations."""
 
-from data_prep.console import run_command
-from experiments import command, flags
+from data_prep.cli.console import run_command
+from experiments.cli import command, flags
 
 if __name__ == "__main__":
     flags.define_stages()

@@ -1,7 +1,7 @@
 """Experiment 1: how close synthetic rows come to the target (Figures 4.1 and 4.2)."""
 
-from data_prep.console import run_command
-from experiments import command
+from data_prep.cli.console import run_command
+from experiments.cli import command
 
 if __name__ == "__main__":
     command.define_thesis_flags(["gan"], "0,1,2,3")

@@ -1,7 +1,7 @@
 """Experiment 2: augmentation within one corpus (Table 4.3, Figures 4.3 and 4.4)."""
 
-from data_prep.console import run_command
-from experiments import command, flags
+from data_prep.cli.console import run_command
+from experiments.cli import command, flags
 
 if __name__ == "__main__":
     command.define_thesis_flags(["gan", *flags.WITHIN], "0,2", folds=True)

@@ -1,7 +1,7 @@
 """Experiment 4: feature selection by Eq. 4.1 (Figure 4.5)."""
 
-from data_prep.console import run_command
-from experiments import command, flags
+from data_prep.cli.console import run_command
+from experiments.cli import command, flags
 
 if __name__ == "__main__":
     flags.define_feature_counts()

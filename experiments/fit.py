@@ -8,16 +8,16 @@ from pathlib import Path
 
 from absl.flags import DEFINE_enum
 
-from data_prep.console import run_command
-from experiments import command, flags
+from data_prep.cli.console import run_command
+from experiments.cli import command, flags
 from ser_gan.errors import InputError
 
 REAL_ONLY, AUGMENTED = "real-only", "augmented"
 
 
 def main() -> None:
-    from experiments import inputs
-    from ser_gan.outputs import claimed_output
+    from experiments.cli import inputs
+    from ser_gan.runtime.outputs import claimed_output
     from ser_gan.table_files import TABLE_ENDINGS
 
     output = flags.required_path("output")
@@ -28,9 +28,10 @@ def main() -> None:
 
 
 def fit(output: Path) -> None:
-    from experiments import augmenters, inputs, provenance
-    from experiments.results import plain
-    from ser_gan.fitting import predictor_from, recalibrated
+    from experiments.cli import inputs, provenance
+    from experiments.reporting.results import plain
+    from ser_gan.evaluation import augmenters
+    from ser_gan.evaluation.fitting import predictor_from, recalibrated
 
     setup, keep = inputs.read_setup(thesis_command=False), flags.given("keep")
     recipe = inputs.declared_recipe(setup.target.name, setup.target.feature_set, setup.target.sample_rate)

@@ -8,16 +8,17 @@ from pathlib import Path
 
 from absl.flags import DEFINE_bool, DEFINE_multi_string, DEFINE_string
 
-from data_prep import column_flags
-from data_prep.console import run_command
+from data_prep.cli import column_flags
+from data_prep.cli.console import run_command
 from data_prep.utterances import Skipped, check_few_skipped
-from experiments import flags
+from experiments.cli import flags
 from ser_gan.errors import InputError, some_of
 
 
 def main() -> None:
-    from experiments import inputs, prediction_files
-    from ser_gan.outputs import claimed_output
+    from experiments.cli import inputs
+    from experiments.reporting import predictions as prediction_files
+    from ser_gan.runtime.outputs import claimed_output
 
     model, paths, output = flags.required_path("model"), inputs.paths_of("input"), flags.path("output")
     if output is None:
@@ -28,9 +29,10 @@ def main() -> None:
 
 
 def predict(model: Path, paths: list[Path], output: Path | None) -> None:
-    from experiments import inputs, prediction_files
-    from ser_gan.outputs import check_not_an_input
-    from ser_gan.predictor import Predictor
+    from experiments.cli import inputs
+    from experiments.reporting import predictions as prediction_files
+    from ser_gan.classifiers.predictor import Predictor
+    from ser_gan.runtime.outputs import check_not_an_input
     from ser_gan.table_files import TABLE_ENDINGS, read_features
 
     predictor = Predictor.load(model)

@@ -1,7 +1,7 @@
 """Every table and figure of the thesis and the poster, in one report."""
 
-from data_prep.console import run_command
-from experiments import command, flags
+from data_prep.cli.console import run_command
+from experiments.cli import command, flags
 
 STUDIES = ["transfer", "within", "cross", "selection", "balance", "baselines"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from threadpoolctl import threadpool_limits
 
-from ser_gan.kept_models import keeping_models
+from ser_gan.runtime.kept_models import keeping_models
 
 
 def pytest_configure():

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from experiments.reporting import report
-from experiments.results import Results
+from experiments.reporting.results import Results
 from ser_gan import CycleGANSampler, NoiseSampler
-from ser_gan.archives import read_arrays, write_arrays
+from ser_gan.classifiers.predictor import Predictor
 from ser_gan.errors import InputError
-from ser_gan.predictor import Predictor
+from ser_gan.runtime.archives import read_arrays, write_arrays
 from tests.test_stored_files import FIXTURES, SAMPLERS
 
 MISSING = object()

@@ -10,11 +10,11 @@ import pytest
 
 import ser_gan
 from experiments.reporting import report
-from experiments.results import Results
+from experiments.reporting.results import Results
 from ser_gan import CycleGANSampler, demo
-from ser_gan.archives import read_arrays, write_arrays
+from ser_gan.classifiers.predictor import Predictor
 from ser_gan.errors import InputError
-from ser_gan.predictor import Predictor
+from ser_gan.runtime.archives import read_arrays, write_arrays
 from ser_gan.tables import Table
 from tests.experiments.conftest import run
 

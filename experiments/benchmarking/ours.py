@@ -17,18 +17,18 @@ from experiments.benchmarking.workloads import (
     seconds_each,
     seconds_once,
 )
-from experiments.running.board import Board
+from experiments.reporting.board import Board
 from ser_gan.classifiers import NeuralNet, TrainingSet
-from ser_gan.kept_models import keeping_models
 from ser_gan.models.classifier import EmotionClassifiers
 from ser_gan.models.cyclegan import Pretraining
 from ser_gan.models.sahu import AutoEncoder, ConditionalGan
 from ser_gan.models.training import Trainable, steps_per_log
 from ser_gan.models.transfer import Transfer
+from ser_gan.runtime.kept_models import keeping_models
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Monitor
 from ser_gan.samplers import CycleGANSampler
 from ser_gan.settings import ClassifierSettings
-from ser_gan.store import Slot
-from ser_gan.workspace import Monitor
 
 
 def _transfer(size: Size, **changes: Any) -> Transfer:

@@ -16,8 +16,8 @@ from experiments.benchmarking.workloads import (
     seconds_each,
     seconds_once,
 )
-from ser_gan.scaling import Scaler
 from ser_gan.settings import ClassifierSettings
+from ser_gan.tables.scaling import Scaler
 
 
 def _classifier(size: Size, settings: ClassifierSettings) -> keras.Model:

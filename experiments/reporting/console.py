@@ -6,7 +6,7 @@ from typing import Any
 
 from experiments.reporting.formats import as_text, wrapped
 from experiments.reporting.items import Item, Sheet
-from experiments.results import Results
+from experiments.reporting.results import Results
 
 DEMO_NOTICE = (
     "This is the demo on open data, not the thesis's IEMOCAP result. For that, extract the thesis's corpora "

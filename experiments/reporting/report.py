@@ -9,12 +9,12 @@ from pathlib import Path
 
 import jinja2
 
-from experiments.flags import shown
+from experiments.cli.flags import shown
 from experiments.reporting import console, formats, plots
 from experiments.reporting.items import Item, Plot, Sheet
-from experiments.results import Results
-from ser_gan.archives import AnyPath, as_damage
-from ser_gan.files import atomic_path
+from experiments.reporting.results import Results
+from ser_gan.runtime.archives import AnyPath, as_damage
+from ser_gan.runtime.files import atomic_path
 from ser_gan.settings import GanSettings
 
 DPI = 130

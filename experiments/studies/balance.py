@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from experiments import published
-from experiments.claims import featured_lambda
-from experiments.inputs import Setup
-from experiments.reporting import plots, uar_tables
+from experiments.cli.inputs import Setup
+from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
-from experiments.results import Results
+from experiments.reporting.results import Results
+from experiments.studies import published, uar_tables
+from experiments.studies.claims import featured_lambda
 from experiments.studies.conditions import ALL_LAMBDAS, gan, real_arms, synthetic_arms, with_gan
 from experiments.studies.study import Findings, Study
 from experiments.studies.transfer import gaps_to_target, overlap_items
-from ser_gan.archives import Arrays, prefixed, under
-from ser_gan.descriptions import Describe, JointMap
+from ser_gan.evaluation.descriptions import Describe, JointMap
+from ser_gan.runtime.archives import Arrays, prefixed, under
 
 
 def measure(setup: Setup) -> Study:

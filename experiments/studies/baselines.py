@@ -5,21 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from experiments import published
-from experiments.inputs import Setup
-from experiments.reporting import plots, uar_tables
+from experiments.cli.inputs import Setup
+from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
-from experiments.results import Results
-from experiments.running.arms import Arm, SamplerFactory
+from experiments.reporting.results import Results
+from experiments.studies import published, uar_tables
 from experiments.studies.study import Findings, Study
-from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.classifiers import Svm
-from ser_gan.descriptions import Compressed, History
-from ser_gan.evaluation import Classify
-from ser_gan.folds import Fold
-from ser_gan.prior import nearest_component
+from ser_gan.evaluation.classifying import Classify
+from ser_gan.evaluation.conditions import Arm, SamplerFactory
+from ser_gan.evaluation.descriptions import Compressed, History
+from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.samplers import AutoEncoderSampler, ConditionalGANSampler
+from ser_gan.samplers.prior import nearest_component
 from ser_gan.samplers.sahu import PlainAutoEncoder, VanillaGAN
+from ser_gan.tables.folds import Fold
 
 COMPRESSIONS = {
     "Raw features": {"condition": "real"},

@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from experiments import augmenters, flags
-from experiments.inputs import Setup
-from experiments.reporting.comparison import report
-from experiments.reporting.verdict import Outcome, verdict
-from experiments.running.arms import Arm, find_arm
+from experiments.cli import flags
+from experiments.cli.inputs import Setup
+from experiments.studies.comparison_report import report
 from experiments.studies.conditions import fold_facts, real_arms
 from experiments.studies.study import Findings, Study, together
+from experiments.studies.verdict import Outcome, verdict
 from ser_gan.classifiers import VALIDATION_FOLDS, Svm
-from ser_gan.descriptions import Novelty
+from ser_gan.classifiers.metrics import Gain
 from ser_gan.errors import InputError
-from ser_gan.evaluation import Classify
-from ser_gan.folds import FOLDS, Fold, validation_folds, with_fewer_labels
-from ser_gan.metrics import Gain
+from ser_gan.evaluation import augmenters
+from ser_gan.evaluation.classifying import Classify
+from ser_gan.evaluation.conditions import Arm, find_arm
+from ser_gan.evaluation.descriptions import Novelty
+from ser_gan.tables.folds import FOLDS, Fold, validation_folds, with_fewer_labels
 
 __all__ = ["measure", "report"]
 

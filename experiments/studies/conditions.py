@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from experiments.inputs import Setup
-from experiments.running.arms import Arm
+from experiments.cli.inputs import Setup
 from ser_gan.classifiers import Linear, NeuralNet
-from ser_gan.evaluation import Classify
-from ser_gan.folds import Fold
+from ser_gan.evaluation.classifying import Classify
+from ser_gan.evaluation.conditions import Arm
+from ser_gan.evaluation.trials import Measurement
 from ser_gan.samplers import CycleGANSampler
 from ser_gan.settings import GanSettings
-from ser_gan.trials import Measurement
+from ser_gan.tables.folds import Fold
 
 ALL_LAMBDAS = (0.0, 1.0, 2.0, 3.0)
 

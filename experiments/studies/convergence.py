@@ -6,25 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from experiments import flags
-from experiments.inputs import Setup
-from experiments.reporting import plots, uar_tables
+from experiments.cli import flags
+from experiments.cli.inputs import Setup
+from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
-from experiments.results import Results
-from experiments.running.arms import Arm
+from experiments.reporting.results import Results
+from experiments.studies import uar_tables
 from experiments.studies.conditions import network, with_gan
 from experiments.studies.study import Findings, Study
 from experiments.studies.transfer import gaps_to_target
-from ser_gan.archives import Arrays
-from ser_gan.descriptions import Describe
 from ser_gan.errors import InputError
-from ser_gan.evaluation import Classify
+from ser_gan.evaluation.classifying import Classify
+from ser_gan.evaluation.conditions import Arm
+from ser_gan.evaluation.descriptions import Describe
+from ser_gan.evaluation.trials import Measurement
 from ser_gan.presets import THESIS
+from ser_gan.runtime.archives import Arrays
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Workspace
 from ser_gan.samplers import CycleGANSampler
-from ser_gan.store import Slot
 from ser_gan.tables import Table
-from ser_gan.trials import Measurement
-from ser_gan.workspace import Workspace
 
 
 class ContinuedSampler(CycleGANSampler):

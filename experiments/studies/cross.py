@@ -1,9 +1,9 @@
 """Experiment 3 (section 4.5): training on one corpus, and testing on another."""
 
-from experiments.inputs import Setup
-from experiments.reporting import uar_tables
+from experiments.cli.inputs import Setup
 from experiments.reporting.items import Item
-from experiments.results import Results
+from experiments.reporting.results import Results
+from experiments.studies import uar_tables
 from experiments.studies.conditions import ALL_LAMBDAS, fold_facts, uar_arms
 from experiments.studies.study import Findings, Study
 

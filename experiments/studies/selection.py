@@ -6,20 +6,21 @@ from dataclasses import replace
 import numpy as np
 from sklearn.feature_selection import f_classif
 
-from experiments import flags, published
-from experiments.inputs import Setup
-from experiments.reporting import plots, uar_tables
+from experiments.cli import flags
+from experiments.cli.inputs import Setup
+from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
-from experiments.results import Results
-from experiments.running.arms import Arm
+from experiments.reporting.results import Results
+from experiments.studies import published, uar_tables
 from experiments.studies.conditions import gan, network, with_gan
 from experiments.studies.study import Findings, Study
-from ser_gan.descriptions import Describe
 from ser_gan.errors import InputError
-from ser_gan.evaluation import Classify
-from ser_gan.overlap import overlap, ranking
-from ser_gan.randomness import generator_for
-from ser_gan.scaling import moments, self_scaled
+from ser_gan.evaluation.classifying import Classify
+from ser_gan.evaluation.conditions import Arm
+from ser_gan.evaluation.descriptions import Describe
+from ser_gan.runtime.randomness import generator_for
+from ser_gan.tables.overlap import overlap, ranking
+from ser_gan.tables.scaling import moments, self_scaled
 
 THESIS_COUNTS = (50, 100, 200, 400, 700, 1000, 1300, 1582)
 THESIS_BEST = 1000

@@ -9,11 +9,11 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from experiments import claims
-from experiments.results import Results, Row
-from experiments.running.arms import Arm
-from experiments.running.runner import Runner
-from ser_gan.archives import Arrays, prefixed, under
+from experiments.reporting.results import Results, Row
+from experiments.studies import claims
+from ser_gan.evaluation.conditions import Arm
+from ser_gan.evaluation.runner import Runner
+from ser_gan.runtime.archives import Arrays, prefixed, under
 
 
 @dataclass

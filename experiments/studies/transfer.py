@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from experiments import published
-from experiments.inputs import Setup
+from experiments.cli.inputs import Setup
 from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
-from experiments.results import Results
-from experiments.running.arms import Arm
+from experiments.reporting.results import Results
+from experiments.studies import published
 from experiments.studies.conditions import ALL_LAMBDAS, gan, with_gan
 from experiments.studies.study import Findings, Study
-from ser_gan.archives import under
-from ser_gan.descriptions import Describe, examples
-from ser_gan.overlap import overlap, ranking
-from ser_gan.scaling import class_moments, moments
+from ser_gan.evaluation.conditions import Arm
+from ser_gan.evaluation.descriptions import Describe, examples
+from ser_gan.runtime.archives import under
 from ser_gan.tables import Table
+from ser_gan.tables.overlap import overlap, ranking
+from ser_gan.tables.scaling import class_moments, moments
 
 SHOWN_FEATURES = 6
 MOST_PAIRS_ACROSS = 10

@@ -1,13 +1,14 @@
 """Experiment 2 (section 4.4): augmentation within one corpus."""
 
-from experiments.inputs import Setup
-from experiments.reporting import plots, uar_tables
+from experiments.cli.inputs import Setup
+from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot
-from experiments.results import Results
+from experiments.reporting.results import Results
+from experiments.studies import uar_tables
 from experiments.studies.conditions import fold_facts, uar_arms
 from experiments.studies.study import Findings, Study
-from ser_gan.folds import labelled
-from ser_gan.scaling import self_scaled
+from ser_gan.tables.folds import labelled
+from ser_gan.tables.scaling import self_scaled
 
 
 def measure(setup: Setup) -> Study:

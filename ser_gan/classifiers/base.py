@@ -6,12 +6,12 @@ from typing import Protocol
 
 import numpy as np
 
-from ser_gan.archives import Arrays
-from ser_gan.folds import deal
-from ser_gan.metrics import uar
-from ser_gan.scaling import Scaler
-from ser_gan.store import Slot
-from ser_gan.workspace import Monitor
+from ser_gan.classifiers.metrics import uar
+from ser_gan.runtime.archives import Arrays
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Monitor
+from ser_gan.tables.folds import deal
+from ser_gan.tables.scaling import Scaler
 
 VALIDATION_FOLDS = 3
 

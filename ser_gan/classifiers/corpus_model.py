@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ser_gan.archives import Arrays
 from ser_gan.classifiers import confidence
 from ser_gan.classifiers.base import TrainingSet, held_out_masks
 from ser_gan.classifiers.confidence import UsualRange
 from ser_gan.classifiers.linear import Linear, logits
-from ser_gan.scaling import Scaler
-from ser_gan.stored_fields import check_shapes
+from ser_gan.runtime.archives import Arrays
+from ser_gan.runtime.stored_fields import check_shapes
 from ser_gan.tables import Table
+from ser_gan.tables.scaling import Scaler
 
 STORED_DISTANCES = 1000
 FOREIGN_RANKS = (0.95, 0.98)  # of a batch's median row: one emotion of a new speaker stays below, a new corpus is above

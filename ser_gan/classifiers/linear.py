@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
-from ser_gan.archives import Arrays
 from ser_gan.classifiers.base import TrainingSet, Watch, best_on_validation
-from ser_gan.store import Slot
-from ser_gan.workspace import Monitor
+from ser_gan.runtime.archives import Arrays
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Monitor
 
 # A feature that barely varies in a few real rows can give new rows z-scores in the thousands, which stall the solver.
 LARGEST_SYNTHETIC_SCORE = 20.0

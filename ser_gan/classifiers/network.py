@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from ser_gan import costs
-from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.classifiers.base import TrainingSet, Watch
-from ser_gan.kept_models import keeping_models
-from ser_gan.randomness import Shuffled, derive_seed, generator_for
+from ser_gan.runtime import flops
+from ser_gan.runtime.archives import Arrays, prefixed, under
+from ser_gan.runtime.kept_models import keeping_models
+from ser_gan.runtime.randomness import Shuffled, derive_seed, generator_for
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Monitor
 from ser_gan.settings import ClassifierSettings
-from ser_gan.store import Slot
-from ser_gan.workspace import Monitor
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class NeuralNet:
         return replace(self, settings=replace(self.settings, steps_per_epoch=steps))
 
     def work(self, real: int, synthetic: int, width: int) -> float:
-        return self.repeats * self.updates(real, synthetic) * costs.classifier_step(self.settings, width)
+        return self.repeats * self.updates(real, synthetic) * flops.classifier_step(self.settings, width)
 
     def pool(self, data: TrainingSet, seed: int) -> np.ndarray:
         """The row numbers of one pass, each as often as it is to be drawn."""
@@ -69,7 +69,7 @@ class NeuralNet:
             return np.float32(settings.learning_rate), data.rows[batches], data.labels[batches]
 
         updates = self.updates(data.real_count, len(data.rows) - data.real_count)
-        step_work = self.repeats * costs.classifier_step(settings, width)
+        step_work = self.repeats * flops.classifier_step(settings, width)
         history = train(
             model,
             updates,

@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
-from ser_gan.archives import Arrays
 from ser_gan.classifiers.base import TrainingSet, Watch, best_on_validation
-from ser_gan.store import Slot
-from ser_gan.workspace import Monitor
+from ser_gan.runtime.archives import Arrays
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Monitor
 
 MOST_KERNEL_ROWS = 15_000  # beyond this, the SVM computes its kernel as it goes
 

@@ -10,8 +10,8 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from ser_gan.archives import Arrays
 from ser_gan.models import host
+from ser_gan.runtime.archives import Arrays
 
 LEAKY_SLOPE = 0.2
 INFERENCE_ROWS = 512

@@ -7,15 +7,15 @@ from typing import Any, Self
 import numpy as np
 import tensorflow as tf
 
-from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.errors import DivergedError
-from ser_gan.kept_models import kept_or_built
 from ser_gan.models import host
 from ser_gan.models.networks import Float32Model, Perceptron
 from ser_gan.models.updates import Adam
-from ser_gan.randomness import derive_seed
-from ser_gan.store import Slot
-from ser_gan.workspace import Monitor
+from ser_gan.runtime.archives import Arrays, prefixed, under
+from ser_gan.runtime.kept_models import kept_or_built
+from ser_gan.runtime.randomness import derive_seed
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Monitor
 
 LOG_POINTS, MOST_STEPS_PER_LOG = 20, 200
 CHECKPOINT_SECONDS = 10.0

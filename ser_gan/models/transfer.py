@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ser_gan import costs
-from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.models.cyclegan import CycleGan, Pretraining, graph_settings
 from ser_gan.models.training import train
-from ser_gan.overlap import overlap
-from ser_gan.randomness import Shuffled, derive_seed, generator_for
-from ser_gan.recolouring import Recolouring
-from ser_gan.scaling import Scaler, class_moments, moments
+from ser_gan.runtime import flops
+from ser_gan.runtime.archives import Arrays, prefixed, under
+from ser_gan.runtime.randomness import Shuffled, derive_seed, generator_for
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Monitor, Workspace
 from ser_gan.settings import GanSettings
-from ser_gan.store import Slot
 from ser_gan.tables import Table
-from ser_gan.workspace import Monitor, Workspace
+from ser_gan.tables.overlap import overlap
+from ser_gan.tables.recolouring import Recolouring
+from ser_gan.tables.scaling import Scaler, class_moments, moments
 
 WATCHED_ROWS = 256  # per emotion, for the logs
 
@@ -72,7 +72,7 @@ class Transfer:
             settings.pretrain_steps(len(self.emotion_rows[emotion])),
             self.batches("pretraining", emotion),
             derive_seed(self.seed, "pretraining", emotion),
-            costs.pretrain_step(settings, self.width),
+            flops.pretrain_step(settings, self.width),
             checkpoint,
             workspace.monitor,
             rename=partial(_with_class_name, self.classes[emotion:]),
@@ -103,7 +103,7 @@ class Transfer:
             self.steps,
             self.inputs(),
             derive_seed(self.seed, "gan"),
-            costs.gan_iteration(self.settings, self.width, len(self.classes)),
+            flops.gan_iteration(self.settings, self.width, len(self.classes)),
             checkpoint,
             workspace.monitor,
             observe=partial(self.observe, model, workspace.monitor),

@@ -14,16 +14,16 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.errors import DivergedError, InputError
-from ser_gan.kept_models import keeping_models
-from ser_gan.limits import check_class_count
-from ser_gan.randomness import generator_for
+from ser_gan.runtime.archives import Arrays, prefixed, under
+from ser_gan.runtime.kept_models import keeping_models
+from ser_gan.runtime.randomness import generator_for
+from ser_gan.runtime.store import Slot, work_key
+from ser_gan.runtime.workspace import Workspace
 from ser_gan.samplers import saving
 from ser_gan.samplers.feasible import FeasibleRows
-from ser_gan.store import Slot, work_key
 from ser_gan.tables import Table
-from ser_gan.workspace import Workspace
+from ser_gan.tables.table import check_class_count
 
 BATCH_ROWS = 4096
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ser_gan import costs
-from ser_gan.archives import Arrays, under
 from ser_gan.presets import preset_named
-from ser_gan.recolouring import Recolouring
+from ser_gan.runtime import flops
+from ser_gan.runtime.archives import Arrays, under
+from ser_gan.runtime.store import Slot, work_key
+from ser_gan.runtime.workspace import Workspace
 from ser_gan.samplers.sourced import SourcedSampler
 from ser_gan.settings import GanSettings
-from ser_gan.store import Slot, work_key
 from ser_gan.tables import Table
-from ser_gan.workspace import Workspace
+from ser_gan.tables.recolouring import Recolouring
 
 
 class CycleGANSampler(SourcedSampler):
@@ -78,14 +78,14 @@ class CycleGANSampler(SourcedSampler):
         settings, width = self.settings, len(table.feature_names)
         sizes = table.class_sizes + self.self_labelled_count(table) // len(table.classes)
         pretraining = {
-            key: settings.pretrain_steps(size) * costs.pretrain_step(settings, width)
+            key: settings.pretrain_steps(size) * flops.pretrain_step(settings, width)
             for key, size in zip(self._pretraining_keys(table, self.random_state), sizes, strict=False)
         }
-        iterations = settings.steps(sizes.min()) * costs.gan_iteration(settings, width, len(sizes))
+        iterations = settings.steps(sizes.min()) * flops.gan_iteration(settings, width, len(sizes))
         return pretraining | {self.key(table): iterations}
 
     def weight_count(self, table: Table) -> int:
-        return costs.gan_weights(self.settings, len(table.feature_names), len(table.classes))
+        return flops.gan_weights(self.settings, len(table.feature_names), len(table.classes))
 
     def _learn(self, table: Table, workspace: Workspace, checkpoint: Slot) -> Arrays:
         from ser_gan.models.transfer import Transfer

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ser_gan import costs
-from ser_gan.archives import Arrays, prefixed, under
 from ser_gan.presets import preset_named
-from ser_gan.prior import draw_prior
-from ser_gan.randomness import Shuffled, derive_seed, generator_for
+from ser_gan.runtime import flops
+from ser_gan.runtime.archives import Arrays, prefixed, under
+from ser_gan.runtime.randomness import Shuffled, derive_seed, generator_for
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Workspace
 from ser_gan.samplers.base import Sampler
-from ser_gan.scaling import Scaler
+from ser_gan.samplers.prior import draw_prior
 from ser_gan.settings import AutoEncoderSettings, ConditionalGanSettings, Schedule
-from ser_gan.store import Slot
 from ser_gan.tables import Table
-from ser_gan.workspace import Workspace
+from ser_gan.tables.scaling import Scaler
 
 if TYPE_CHECKING:
     from ser_gan.models.training import Trainable
@@ -97,7 +97,7 @@ class AutoEncoderSampler(_Decoding):
         return self.settings
 
     def _step_work(self, width: int) -> float:
-        return costs.autoencoder_step(self.settings, width, self.adversarial)
+        return flops.autoencoder_step(self.settings, width, self.adversarial)
 
     def natural_counts(self, class_sizes: np.ndarray) -> np.ndarray:
         return np.full(len(class_sizes), self.settings.rows_per_class)
@@ -161,7 +161,7 @@ class ConditionalGANSampler(_Decoding):
         return self.settings, self._start().settings
 
     def _step_work(self, width: int) -> float:
-        return costs.conditional_gan_step(self.settings, self._start().settings.hidden, width)
+        return flops.conditional_gan_step(self.settings, self._start().settings.hidden, width)
 
     def plan(self, table: Table) -> dict[str, float]:
         return (self._start(self.random_state).plan(table) if self.conditional else {}) | super().plan(table)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from ser_gan.stored_fields import Shape, check_shapes
+from ser_gan.runtime.stored_fields import Shape, check_shapes
 
 
 def check_learned(sampler: Any) -> None:

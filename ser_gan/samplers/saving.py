@@ -6,10 +6,10 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from ser_gan import settings
-from ser_gan.archives import AnyPath, Arrays, prefixed, reading, under, write_versioned
 from ser_gan.errors import InputError
+from ser_gan.runtime.archives import AnyPath, Arrays, prefixed, reading, under, write_versioned
+from ser_gan.runtime.stored_fields import check_fields, check_shapes
 from ser_gan.samplers.saved_arrays import check_learned
-from ser_gan.stored_fields import check_fields, check_shapes
 from ser_gan.tables import Table
 
 FORMAT, FORMAT_VERSION = "ser-gan sampler", 3

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ser_gan.archives import Arrays
+from ser_gan.runtime.archives import Arrays
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Workspace
 from ser_gan.samplers.base import Sampler
 from ser_gan.samplers.sourced import SourcedSampler
-from ser_gan.scaling import Scaler, class_moments
-from ser_gan.store import Slot
 from ser_gan.tables import Table
-from ser_gan.workspace import Workspace
+from ser_gan.tables.scaling import Scaler, class_moments
 
 
 class _Perturbing(Sampler):

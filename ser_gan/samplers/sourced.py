@@ -6,14 +6,14 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import check_array
 
-from ser_gan import leaks, self_labelling
 from ser_gan.errors import InputError
-from ser_gan.randomness import Shuffled, generator_for
+from ser_gan.runtime.randomness import Shuffled, generator_for
+from ser_gan.runtime.store import ALGORITHM_VERSION
+from ser_gan.runtime.workspace import Workspace
+from ser_gan.samplers import self_labelling
 from ser_gan.samplers.base import Sampler, column_names
-from ser_gan.scaling import Scaler, moments
-from ser_gan.store import ALGORITHM_VERSION
-from ser_gan.tables import Table
-from ser_gan.workspace import Workspace
+from ser_gan.tables import Table, leaks
+from ser_gan.tables.scaling import Scaler, moments
 
 MOST_CONDITIONS = 500
 LARGEST_OFFSET = 4.0  # in the target's standard deviations

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ser_gan.errors import InputError
-from ser_gan.memory import FreeMemory
+from ser_gan.runtime.memory import FreeMemory
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 50_000

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ser_gan.errors import InputError, some_of
-from ser_gan.files import atomic_path
+from ser_gan.runtime.files import atomic_path
 from ser_gan.table_files import arff, delimited, parquet
 from ser_gan.table_files.cells import repeated_items
 from ser_gan.table_files.contents import row_columns

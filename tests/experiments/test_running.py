@@ -10,14 +10,14 @@ import pytest
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 from tensorboard.util.tensor_util import make_ndarray
 
-from experiments.running.arms import Arm
-from experiments.running.board import Board
-from experiments.running.runner import Runner
-from experiments.running.tallies import tallied
-from ser_gan import folds
+from experiments.cli.progress import tallied
+from experiments.reporting.board import Board
 from ser_gan.classifiers import NeuralNet
-from ser_gan.evaluation import Classify
+from ser_gan.evaluation.classifying import Classify
+from ser_gan.evaluation.conditions import Arm
+from ser_gan.evaluation.runner import Runner
 from ser_gan.models.classifier import EmotionClassifiers
+from ser_gan.tables import folds
 from tests import made_up
 
 FREES_MODELS = True

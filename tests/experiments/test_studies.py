@@ -6,20 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments import claims
-from experiments.inputs import Setup
-from experiments.reporting.verdict import Outcome, verdict
-from experiments.running.arms import Arm
-from experiments.studies import baselines, comparison
+from experiments.cli.inputs import Setup
+from experiments.studies import baselines, claims, comparison
 from experiments.studies.convergence import ContinuedSampler
-from ser_gan.archives import under
+from experiments.studies.verdict import Outcome, verdict
 from ser_gan.classifiers import Linear
-from ser_gan.evaluation import Classify
-from ser_gan.metrics import Gain
+from ser_gan.classifiers.metrics import Gain
+from ser_gan.evaluation.classifying import Classify
+from ser_gan.evaluation.conditions import Arm
 from ser_gan.presets import FAST
+from ser_gan.runtime.archives import under
+from ser_gan.runtime.store import Store
+from ser_gan.runtime.workspace import Workspace
 from ser_gan.samplers import CycleGANSampler
-from ser_gan.store import Store
-from ser_gan.workspace import Workspace
 from tests import made_up
 
 TARGET, SOURCE = made_up.target(), made_up.source()

@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments import published
 from experiments.reporting import formats
 from experiments.reporting.items import Sheet
-from experiments.results import Results
+from experiments.reporting.results import Results
+from experiments.studies import published
 from ser_gan.table_files import read_table
 from ser_gan.tables import THESIS_EMOTIONS
 from tests.experiments.conftest import (

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments import claims, flags
-from experiments.inputs import Setup
-from experiments.running.arms import Arm, find_arm
-from experiments.studies import balance, baselines, cross, selection, transfer, within
+from experiments.cli import flags
+from experiments.cli.inputs import Setup
+from experiments.studies import balance, baselines, claims, cross, selection, transfer, within
 from ser_gan.classifiers import Linear
-from ser_gan.evaluation import Classify
+from ser_gan.evaluation.classifying import Classify
+from ser_gan.evaluation.conditions import Arm, find_arm
 from ser_gan.presets import FAST, THESIS
-from ser_gan.scaling import class_moments, moments
+from ser_gan.tables.scaling import class_moments, moments
 from tests import made_up
 
 TARGET, SOURCE = made_up.target(), made_up.source()

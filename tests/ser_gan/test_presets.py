@@ -5,7 +5,7 @@ import pytest
 from ser_gan.classifiers import NeuralNet
 from ser_gan.errors import InputError
 from ser_gan.presets import FAST, THESIS
-from ser_gan.store import digest
+from ser_gan.runtime.store import digest
 
 
 def test_table_4_1():

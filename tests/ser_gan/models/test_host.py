@@ -18,12 +18,12 @@ from tensorflow.python.eager import context
 from ser_gan import ConditionalGANSampler, CycleGANSampler, models
 from ser_gan.classifiers import NeuralNet, TrainingSet
 from ser_gan.errors import InputError
-from ser_gan.kept_models import keeping_models
 from ser_gan.models.classifier import EmotionClassifiers
 from ser_gan.models.networks import Perceptron
 from ser_gan.models.training import Trainable
-from ser_gan.store import Slot
-from ser_gan.workspace import Monitor
+from ser_gan.runtime.kept_models import keeping_models
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Monitor
 from tests import made_up
 from tests.experiments.conftest import ROOT
 

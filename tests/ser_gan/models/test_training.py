@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from ser_gan.errors import DivergedError
-from ser_gan.kept_models import keeping_models
 from ser_gan.models import training
 from ser_gan.models.cyclegan import CycleGan, Pretraining
+from ser_gan.runtime.kept_models import keeping_models
+from ser_gan.runtime.store import Slot, Store
+from ser_gan.runtime.workspace import Monitor, Workspace
 from ser_gan.samplers import CycleGANSampler
-from ser_gan.store import Slot, Store
-from ser_gan.workspace import Monitor, Workspace
 from tests import made_up
 
 SETTINGS = replace(made_up.GAN, pretrain_epochs=5, residual=False)

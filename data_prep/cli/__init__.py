@@ -1,0 +1,1 @@
+"""The console, and the flags that `extract` shares with other commands."""

@@ -1,0 +1,1 @@
+"""Turns flags into frozen settings, and shows a run on the terminal."""

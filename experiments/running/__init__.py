@@ -1,1 +1,0 @@
-"""Runs the trials of a study: workers, progress, estimates and TensorBoard."""

@@ -1,0 +1,132 @@
+"""A trained emotion classifier with all that it needs to label new rows, in one versioned file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ser_gan.classifiers import confidence
+from ser_gan.classifiers.corpus_model import CorpusModel
+from ser_gan.classifiers.linear import logits
+from ser_gan.errors import InputError
+from ser_gan.runtime.archives import Arrays, prefixed, reading, under, write_versioned
+from ser_gan.runtime.stored_fields import check_fields
+from ser_gan.tables import Table
+from ser_gan.tables.scaling import self_scaled
+
+FORMAT, FORMAT_VERSION = "ser-gan model", 2  # version 1 has one corpus, and is not calibrated
+FIELDS = {
+    "classes": list[str],
+    "feature_names": list[str],
+    "feature_set": str | None,
+    "sample_rate": int | None,
+    "about": dict,
+}
+LEAST_ROWS_TO_ADAPT = 40
+ADAPTED_TRUST = 0.35  # as `confidence.LEAST_TRUST`, for a batch from another corpus that was scaled by itself
+BLOCK_ROWS = 4096
+
+
+class Answers(NamedTuple):
+    probabilities: np.ndarray  # (rows, classes)
+    unfamiliar: np.ndarray | None  # a mask of the rows unlike the training rows; None where the model cannot tell
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """One `CorpusModel` for each corpus that it was trained on. A gate sends each row to its corpus's model."""
+
+    classes: list[str]
+    feature_names: list[str]
+    arrays: Arrays
+    feature_set: str | None = None
+    sample_rate: int | None = None
+    about: dict[str, Any] = field(default_factory=dict)  # how it was trained, and what it scored
+
+    @staticmethod
+    def arrays_of(models: Sequence[CorpusModel], gate: CorpusModel | None) -> Arrays:
+        parts = {f"corpus{number}": model for number, model in enumerate(models)} | ({"gate": gate} if gate else {})
+        return {key: array for name, part in parts.items() for key, array in prefixed(name, part.to_arrays()).items()}
+
+    @cached_property
+    def _gate(self) -> CorpusModel | None:
+        return CorpusModel(**arrays) if (arrays := under("gate", self.arrays)) else None
+
+    @cached_property
+    def _models(self) -> list[CorpusModel]:
+        count = len(self._gate.weights) if self._gate else 1
+        return [CorpusModel(**under(f"corpus{number}", self.arrays)) for number in range(count)]
+
+    def _rows_of(self, table: Table) -> np.ndarray:
+        names, nothing = tuple(self.feature_names), np.empty(0)
+        known = Table("the model", nothing, nothing, names, feature_set=self.feature_set, sample_rate=self.sample_rate)
+        if set(names) < set(table.feature_names):  # the model was trained on some of the features
+            table = table.with_features(names)
+        return table.matched_to(known).features
+
+    def _routed(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:
+        """In blocks: the numbers of some rows, the number of their corpus, and their z-scores in it."""
+        for block in np.split(np.arange(len(rows)), range(BLOCK_ROWS, len(rows), BLOCK_ROWS)):
+            corpora = np.zeros(len(block), int)
+            if self._gate:
+                corpora = logits(self._gate.weights, self._gate.scale(rows[block])).argmax(axis=1)
+            for corpus in np.unique(corpora):
+                numbers = block[corpora == corpus]
+                yield numbers, corpus, self._models[corpus].scale(rows[numbers])
+
+    def logits_and_ranks(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's score for each class, and how unlike the training rows it is."""
+        scores, ranks = np.empty((len(table), len(self.classes))), np.empty(len(table))
+        for numbers, corpus, scaled in self._routed(self._rows_of(table)):
+            scores[numbers] = logits(self._models[corpus].weights, scaled)
+            ranks[numbers] = self._models[corpus].ranks(scaled)
+        return scores, ranks
+
+    def predict(self, table: Table, adapt_scaling: bool = False) -> Answers:
+        """A row's answer depends on the other rows only with `adapt_scaling`."""
+        scores, ranks = self.logits_and_ranks(table)
+        probabilities = confidence.trusted_probabilities(scores, confidence.trust_at(ranks))
+        if adapt_scaling:
+            probabilities = self._adapted(table, probabilities)
+        return Answers(probabilities, None if np.isnan(ranks).any() else ranks > confidence.UNFAMILIAR_RANK)
+
+    def _adapted(self, table: Table, unadapted: np.ndarray) -> np.ndarray:
+        """Z-scores the batch by itself, as far as it is from another corpus.
+
+        In the model's own corpus, a batch's mean differs through its emotions, which scaling would erase.
+        """
+        if len(table) < LEAST_ROWS_TO_ADAPT:
+            raise InputError(
+                f"{table.name}: adapting needs at least {LEAST_ROWS_TO_ADAPT} rows, and it has {len(table)}."
+            )
+        rows, foreignness, corpora = self._rows_of(table), np.empty(len(table)), np.empty(len(table), int)
+        for numbers, corpus, scaled in self._routed(rows):
+            foreignness[numbers], corpora[numbers] = self._models[corpus].foreignness(scaled), corpus
+        model, share = self._models[np.bincount(corpora).argmax()], np.median(foreignness).clip(0, 1)
+        trust = np.full(len(rows), 1 if model.usual_range is None else ADAPTED_TRUST)
+        adapted = confidence.trusted_probabilities(logits(model.weights, self_scaled(rows)), trust)
+        return share * adapted + (1 - share) * unadapted
+
+    def sharpened(self, factor: float) -> "Predictor":
+        """This predictor with its logits multiplied by `factor`, which changes no label."""
+        return replace(self, arrays=self.arrays_of([model.sharpened(factor) for model in self._models], self._gate))
+
+    def save(self, path: str | Path) -> None:
+        write_versioned(path, FORMAT, FORMAT_VERSION, {name: getattr(self, name) for name in FIELDS}, self.arrays)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Predictor":
+        with reading(path, FORMAT, FORMAT_VERSION) as (header, arrays):
+            check_fields(header, FIELDS)
+            if header["format_version"] == 1:
+                arrays = prefixed("corpus0", {name: arrays[name] for name in ("scaler", "weights")})
+            predictor = cls(arrays=arrays, **{name: header[name] for name in FIELDS})
+            width, count = len(predictor.feature_names), len(predictor._models)
+            for model in predictor._models:
+                model.check(len(predictor.classes), width, calibrated=header["format_version"] > 1)
+            if predictor._gate or under("corpus1", arrays):
+                CorpusModel(**under("gate", arrays)).check(count, width, calibrated=False)
+        return predictor

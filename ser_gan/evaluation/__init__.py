@@ -1,0 +1,1 @@
+"""Trains methods on folds, and scores them: trials, conditions, the runner and intervals."""

@@ -1,0 +1,80 @@
+"""The one evaluation routine: train a classifier on a trial's rows, and score it on the test rows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ser_gan.classifiers import Classifier, TrainingSet
+from ser_gan.evaluation.scores import Score
+from ser_gan.evaluation.trials import Prepared, Trial
+from ser_gan.runtime.archives import Arrays, prefixed, under
+from ser_gan.runtime.randomness import derive_seed
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Monitor, Workspace
+from ser_gan.tables.scaling import self_scaled
+
+WATCHED_TEST_ROWS = 1024
+
+
+@dataclass(frozen=True)
+class Classify:
+    """Trains on the trial's real rows, its synthetic rows (if it has a sampler), or both."""
+
+    name: str
+    classifier: Classifier
+    real: bool = True
+    columns: tuple[int, ...] | None = None
+
+    def work(self, trial: Trial) -> float:
+        width = len(self.columns or trial.fold.train.feature_names)
+        return self.classifier.work(len(trial.fold.train) * self.real, trial.synthetic_count, width)
+
+    def _selected(self, rows: np.ndarray) -> np.ndarray:
+        return rows if self.columns is None else rows.take(self.columns, axis=1)
+
+    def training_set(self, prepared: Prepared) -> TrainingSet:
+        data = prepared.training_set if self.real else prepared.training_set.synthetic_only()
+        return replace(data, rows=self._selected(data.rows))
+
+    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        """Predictions for the test rows, scaled "by_itself" as in the thesis, and "by_training" as `predict` does."""
+        trial, monitor = prepared.trial, workspace.monitor
+        test, classes = trial.fold.test, trial.fold.train.classes
+        views = {
+            "by_itself": self._selected(self_scaled(test.features)),
+            "by_training": self._selected(prepared.real_scaler.scale(test.features)),
+        }
+        truth = test.class_numbers(classes)
+        watched = np.unique(np.linspace(0, len(test) - 1, WATCHED_TEST_ROWS).astype(int))
+
+        def test_loss(predict: Callable[[np.ndarray], np.ndarray]) -> dict[str, float]:
+            """For the logs and the overfitting curves only: training never stops or chooses by it."""
+            right = predict(views["by_itself"][watched])[:, np.arange(len(watched)), truth[watched]]
+            return {"test_loss": float(-np.log(right.clip(1e-30)).mean())}
+
+        seed = derive_seed(trial.seed, "classifier")
+        learned = self.classifier.train(self.training_set(prepared), seed, checkpoint, monitor, test_loss)
+        predicted = self.classifier.probabilities(learned, np.concatenate(list(views.values()))).argmax(axis=-1)
+        result = dict(zip(views, np.split(predicted.astype(np.int8), len(views), axis=1), strict=True))
+        for kept in ("facts", "history"):
+            result |= prefixed(kept, under(kept, learned))
+        settings = vars(getattr(self.classifier, "settings", self.classifier))
+        log_outcome(monitor, trial, self.name, settings, result["by_itself"])
+        return result
+
+
+def log_outcome(
+    monitor: Monitor, trial: Trial, name: str, classifier: Mapping[str, Any], predicted: np.ndarray
+) -> None:
+    """Tells the monitor a classifier's score on the trial's test rows, with its own and its sampler's settings."""
+    sampler, score = getattr(trial.sampler, "settings", None), Score([trial.fold], [predicted])
+    settings = {
+        "condition": name,
+        "fold": trial.fold.name,
+        "sampler": trial.sampler.title if trial.sampler else "none",
+        **(asdict(sampler) if sampler else {}),
+        **{f"classifier_{setting}": value for setting, value in classifier.items()},
+    }
+    monitor.outcome(settings, score.mean, trial.fold.train.classes, score.confusion)

@@ -1,0 +1,128 @@
+"""Measurements that describe a synthetic set or an auto-encoder's codes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.manifold import TSNE
+from sklearn.metrics import pairwise_distances_chunked
+
+from ser_gan.classifiers import Svm
+from ser_gan.evaluation.classifying import Classify
+from ser_gan.evaluation.trials import Prepared, Trial
+from ser_gan.runtime.archives import Arrays, prefixed, under
+from ser_gan.runtime.randomness import generator_for
+from ser_gan.runtime.store import Slot
+from ser_gan.runtime.workspace import Workspace
+from ser_gan.tables import Table
+from ser_gan.tables.overlap import overlap, ranking
+from ser_gan.tables.scaling import class_moments, moments, self_scaled, without_tails
+
+EXAMPLE_ROWS = 800
+JOINT_FEATURES = 30
+
+
+def examples(count: int) -> np.ndarray:
+    """The numbers of the rows that plots show."""
+    return np.sort(generator_for("examples").permutation(count)[:EXAMPLE_ROWS])
+
+
+class _Quick:
+    def work(self, trial: Trial) -> float:
+        return 0.0
+
+
+@dataclass(frozen=True)
+class Describe(_Quick):
+    """The moments of the whole synthetic set and of each class, and some of its rows, in the target's units."""
+
+    name: str = "description"
+
+    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        data, scaler = prepared.training_set.synthetic_only(), prepared.synthetic_scaler
+        offset, shown = np.stack([scaler.offset, 0 * scaler.offset]), examples(len(data.rows))
+        return {
+            "moments": moments(data.rows) * scaler.spread + offset,
+            "class_moments": class_moments(data.rows, data.labels) * scaler.spread + offset,
+            "rows": scaler.unscale(data.rows[shown]),
+            "labels": data.labels[shown],
+        }
+
+
+@dataclass(frozen=True)
+class JointMap(_Quick):
+    """Section 5.1.2: t-SNE to one dimension of the features furthest from the target, and of the nearest."""
+
+    name: str = "joint_map"
+
+    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        described = Describe().measure(prepared, workspace, checkpoint)
+        order = ranking(overlap(described["moments"], moments(prepared.trial.fold.train.features)))
+        order = order[described["moments"][1, order] > 0]
+        rows = self_scaled(described["rows"])
+        tsne = TSNE(1, perplexity=min(30, len(rows) / 4), max_iter=500, random_state=0)
+        axes = [tsne.fit_transform(rows[:, part]) for part in (order[:JOINT_FEATURES], order[-JOINT_FEATURES:])]
+        return {"points": np.hstack(axes), "labels": described["labels"]}
+
+
+@dataclass(frozen=True)
+class History(_Quick):
+    """The sampler's training curves."""
+
+    name: str = "history"
+
+    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        return under("history", prepared.sampler.arrays_)
+
+
+@dataclass(frozen=True)
+class Novelty(_Quick):
+    """Distances to the nearest training row, from synthetic rows and from real test rows, on clipped z-scores."""
+
+    name: str = "novelty"
+
+    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        data, test = prepared.training_set, prepared.trial.fold.test.features
+        synthetic = data.synthetic_only().rows
+        queries = {
+            "synthetic": prepared.synthetic_scaler.unscale(synthetic[examples(len(synthetic))]),
+            "test": test[examples(len(test))],
+        }
+
+        def nearest(rows: np.ndarray) -> np.ndarray:
+            scores = prepared.real_scaler.scale(rows), data.rows[: data.real_count]
+            blocks = pairwise_distances_chunked(*map(without_tails, scores))
+            return np.concatenate([block.min(axis=1) for block in blocks])
+
+        return {name: nearest(rows) for name, rows in queries.items()}
+
+
+@dataclass(frozen=True)
+class Compressed:
+    """The poster's SVM on compressed real rows: "pca", "lda", or the "code" of the trial's auto-encoder."""
+
+    name: str
+
+    def work(self, trial: Trial) -> float:
+        return Svm().work(len(trial.fold.train), 0, 2)
+
+    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
+        fold = prepared.trial.fold
+        if self.name == "code":
+            codes = [prepared.sampler.encode(table.features) for table in (fold.train, fold.test)]
+        else:
+            rows, labels = prepared.training_set.rows, prepared.training_set.labels
+            size = min(2, rows.shape[1], len(fold.train.classes) - 1 if self.name == "lda" else 2)
+            projection = (
+                LinearDiscriminantAnalysis(n_components=size) if self.name == "lda" else PCA(size, random_state=0)
+            ).fit(rows, labels)
+            codes = [projection.transform(part) for part in (rows, prepared.real_scaler.scale(fold.test.features))]
+
+        def coded(table: Table, rows: np.ndarray) -> Table:
+            return replace(table, features=rows.astype(np.float32), feature_names=("code",) * rows.shape[1])
+
+        compressed = replace(fold, train=coded(fold.train, codes[0]), test=coded(fold.test, codes[1]))
+        trial = Trial(compressed, None, [], prepared.trial.seed)
+        result = Classify(self.name, Svm()).measure(Prepared(trial), workspace, checkpoint)
+        return result | prefixed("codes", {"train": codes[0], "test": codes[1]})

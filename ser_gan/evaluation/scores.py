@@ -1,0 +1,96 @@
+"""One method's predictions on the test rows of every fold, and the figures that follow from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ser_gan.classifiers import metrics
+from ser_gan.tables.folds import Fold
+
+
+@dataclass(frozen=True)
+class Score:
+    """`predictions` holds class numbers for each fold, shaped (repeats, test rows).
+
+    The UAR is the mean over folds, as in the thesis. Where folds test different classes, that mean is no UAR, and
+    `may_pool` then scores all their predictions together.
+    """
+
+    folds: Sequence[Fold]
+    predictions: Sequence[np.ndarray]
+    may_pool: bool = False
+
+    @cached_property
+    def _truth(self) -> np.ndarray:
+        return np.concatenate([fold.test.class_numbers(fold.train.classes) for fold in self.folds])
+
+    @cached_property
+    def _predicted(self) -> np.ndarray:
+        return np.concatenate(self.predictions, axis=1)
+
+    @property
+    def _fold_numbers(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.folds)), [len(fold.test) for fold in self.folds])
+
+    @property
+    def _parts(self) -> np.ndarray:
+        """The part that each row is scored in: its fold, or one for all."""
+        pooled = self.may_pool and len({fold.test.classes for fold in self.folds}) > 1
+        return self._fold_numbers * (not pooled)
+
+    def _uars(self, parts: np.ndarray) -> np.ndarray:
+        masks = [parts == part for part in np.unique(parts)]
+        return np.array(
+            [[metrics.uar(self._truth[rows], repeat[rows]) for repeat in self._predicted] for rows in masks]
+        ).T
+
+    @property
+    def uars(self) -> np.ndarray:
+        """Each fold's own UAR, shaped (repeats, folds)."""
+        return self._uars(self._fold_numbers)
+
+    @property
+    def repeats(self) -> np.ndarray:
+        """The UAR of each repeat."""
+        return self._uars(self._parts).mean(axis=1)
+
+    @property
+    def mean(self) -> float:
+        return float(self.repeats.mean())
+
+    @property
+    def by_table(self) -> np.ndarray:
+        """The UAR on each of the tables that were pooled, in their order."""
+        return self._uars(np.concatenate([np.asarray(fold.as_given[1].origins) for fold in self.folds])).mean(axis=0)
+
+    @property
+    def confusion(self) -> np.ndarray:
+        """Each class's row, averaged over the repeats and over the parts that test it."""
+        classes, parts = len(self.folds[0].train.classes), self._parts
+        masks = [parts == part for part in np.unique(parts)]
+        matrices = [metrics.confusion(self._truth[rows], self._predicted[:, rows], classes) for rows in masks]
+        return np.ma.masked_invalid(matrices).mean(axis=0).filled(np.nan)
+
+    @property
+    def chance(self) -> float:
+        return 100 / len(self.folds[0].train.classes)
+
+    @property
+    def _right(self) -> np.ndarray:
+        return (self._predicted == self._truth).mean(axis=0)
+
+    def gain_over(self, other: "Score") -> metrics.Gain:
+        """Both must have been scored on the same test rows."""
+        return self._gain(self._right - other._right)
+
+    @property
+    def gain_over_chance(self) -> metrics.Gain:
+        return self._gain(self._right - self.chance / 100)
+
+    def _gain(self, difference: np.ndarray) -> metrics.Gain:
+        groups = [fold.test.groups for fold in self.folds]
+        if any(names.dtype.kind == "i" for names in groups):  # no speakers: a row is one unit, however often tested
+            groups = [fold.test.row_hashes for fold in self.folds]
+        return metrics.paired_gain(difference, self._truth, self._parts, np.concatenate(groups))

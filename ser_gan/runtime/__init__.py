@@ -1,0 +1,1 @@
+"""What any long job needs: the store, atomic files, locks, memory, seeds and one pool of workers."""

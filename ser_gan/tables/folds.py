@@ -1,0 +1,180 @@
+"""Splits into training and test rows, with no speaker on both sides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ser_gan.errors import InputError, some_of
+from ser_gan.runtime.memory import FreeMemory
+from ser_gan.runtime.randomness import generator_for
+from ser_gan.tables import Table, leaks
+from ser_gan.tables.pooling import on_one_scale
+from ser_gan.tables.table import check_class_count
+
+FOLDS = 5
+WHOLE_CORPUS = "all"
+
+
+@dataclass(frozen=True)
+class Fold:
+    name: str
+    train: Table
+    test: Table
+    source: Table
+    removed_from_source: int = 0
+    unscaled: tuple[Table, Table] | None = None  # pooled corpora's rows before they were brought to one scale
+
+    @property
+    def as_given(self) -> tuple[Table, Table]:
+        """The training and the test rows in their own units, as a saved model gets them."""
+        return self.unscaled or (self.train, self.test)
+
+    @property
+    def untested_classes(self) -> list[str]:
+        return sorted(set(self.train.classes) - set(self.test.classes))
+
+
+def _its_columns(table: Table) -> str:
+    return f" Its columns are {some_of([*table.other_columns, *table.feature_names], len(table.other_columns) + 5)}."
+
+
+def real_rows_of(table: Table, emotions: Sequence[str]) -> np.ndarray:
+    """A mask of the rows that are labelled with one of the emotions, and were not generated."""
+    if table.labels is None or not table.classes:
+        raise InputError(
+            f"{table.name}: it has no labels. Name their column with --label_column, or join them from a second "
+            f"file.{_its_columns(table)}"
+        )
+    return np.isin(table.labels, emotions) & ~table.is_synthetic
+
+
+def labelled(table: Table, emotions: Sequence[str]) -> Table:
+    """The real rows of the emotions, all of which must occur."""
+    kept = table.take(real_rows_of(table, emotions))
+    if unknown := [emotion for emotion in emotions if emotion not in kept.classes]:
+        raise InputError(
+            f"{table.name}: no real row is labelled {some_of(unknown)}. Its labels are {some_of(table.classes, 12)}."
+        )
+    check_class_count(table.name, kept.classes)
+    return kept
+
+
+def deal(groups: np.ndarray, parts: int) -> np.ndarray:
+    """The part of each row, when the sorted groups are dealt out in turn."""
+    return np.unique(groups, return_inverse=True)[1] % parts
+
+
+def split_kind(table: Table, by: str = "auto") -> str:
+    """Whether folds are "sessions", "speakers" or "rows"."""
+    if by == "rows":
+        return by
+    speakers, sessions = table.speakers, table.sessions
+    if by == "auto" and sessions is not None and (sessions != "").all() and len(set(sessions)) > 1:
+        visits = set() if speakers is None else {pair for pair in zip(speakers, sessions, strict=True) if pair[0]}
+        if len(visits) == len({speaker for speaker, _ in visits}):
+            return "sessions"
+    if speakers is None or (speakers == "").any():
+        lacking = "it has" if speakers is None else f"{(speakers == '').sum():,} of its rows have"
+        raise InputError(
+            f"{table.name}: {lacking} no speaker, so one voice could be both trained and tested on. Name their column "
+            "with --speaker_column, join one with --target_labels=FILE, or accept that with --folds=rows."
+            + _its_columns(table)
+        )
+    if len(set(speakers)) < FOLDS:
+        raise InputError(f"{table.name}: {FOLDS} folds need {FOLDS} speakers, and it has {len(set(speakers))}.")
+    return "speakers"
+
+
+def cross_validation(table: Table, emotions: Sequence[str], source: Table, by: str = "auto") -> list[Fold]:
+    """Leave one session out, or else five folds of whole speakers."""
+    target = labelled(table, emotions)
+    kind = split_kind(target, by)
+    if kind == "rows":
+        shuffled = generator_for("row folds").permutation(len(target))
+        by_class = shuffled[np.argsort(target.class_numbers(target.classes)[shuffled], kind="stable")]
+        parts = np.argsort(by_class) % FOLDS
+    else:
+        groups = target.sessions if kind == "sessions" else target.speakers
+        assert groups is not None
+        parts = deal(groups, len(groups) if kind == "sessions" else FOLDS)
+    splits = {}
+    for part in np.unique(parts):
+        test = target.take(parts == part)
+        if kind == "rows":
+            repeated, shared = leaks.same_utterances(target, test), leaks.same_utterances(source, test)
+        else:  # the test speakers' rows of other emotions count too
+            unseen = table.take(leaks.same_voices(table, test, kind == "sessions"))
+            repeated, shared = leaks.same_features(target, test), leaks.same_voices(source, unseen, kind == "sessions")
+        splits[f"fold{part + 1}"] = (parts != part) & ~repeated, test, shared
+    copied = sum(trained.sum() + shared.any() * (~shared).sum() for trained, _, shared in splits.values())
+    FreeMemory.now().check(f"Splitting {table.name}", copied * target.features[0].nbytes, "Use a smaller source.")
+    return [
+        _fold(name, target.take(trained), test, source, shared, target.classes)
+        for name, (trained, test, shared) in splits.items()
+    ]
+
+
+def whole_corpus(table: Table, emotions: Sequence[str], source: Table, test: Table | None = None) -> Fold:
+    """Training on all of the target, and testing on a second corpus if there is one."""
+    target = labelled(table, emotions)
+    if test is None:
+        return _fold(WHOLE_CORPUS, target, target.take(np.arange(0)), source, np.zeros(len(source), bool), emotions)
+    for other in (target, source):
+        if (shared := leaks.same_utterances(test, other)).any():
+            raise InputError(
+                f"{test.name}: a test corpus must be unseen, but {shared.sum():,} of its rows are also in "
+                f"{other.name} ({some_of(test.ids[shared])})."
+            )
+    if (shared := leaks.same_voices(test, target)).any():
+        names = test.ids if test.groups.dtype.kind == "i" else test.groups
+        raise InputError(
+            f"{test.name}: a test corpus must be unseen, but {target.name} also has the speakers of "
+            f"{some_of(sorted(set(names[shared])))}. If they are other people, rename them."
+        )
+    tested = test.take(real_rows_of(test, emotions))
+    if len(tested.classes) < 2:
+        raise InputError(
+            f"{test.name}: it needs at least two of the labels {some_of(emotions, 12)}, "
+            f"and has {some_of(test.classes, 12)}."
+        )
+    return _fold(WHOLE_CORPUS, target, tested, source, leaks.same_voices(source, test), emotions)
+
+
+def _fold(name: str, train: Table, test: Table, source: Table, shared: np.ndarray, classes: Sequence[str]) -> Fold:
+    if missing := sorted(set(classes) - set(train.classes)):
+        raise InputError(
+            f"{train.name}: {name} has no training row of {some_of(missing)}, as all of them are in its test "
+            "part. Leave that class out with --emotions."
+        )
+    if shared.all():
+        raise InputError(
+            f"{source.name}: nothing is left of the source without the test speakers of {name}. A row with no speaker "
+            "goes by its session and its recording."
+        )
+    unscaled = None if train.origins is None else (train, test)
+    scaled = on_one_scale(train, train), on_one_scale(test, train)
+    return Fold(name, *scaled, source.take(~shared), int(shared.sum()), unscaled)
+
+
+def validation_folds(fold: Fold, parts: int) -> list[Fold]:
+    """Folds within the training speakers of `fold`, for choosing between real-only methods.
+
+    They never hold its test rows, and their source has no features: only its size is of use.
+    """
+    given, source = fold.as_given[0], fold.source.with_features(())
+    folds, dealt, shared = [], deal(given.groups, parts), np.zeros(len(source), bool)
+    for part in np.unique(dealt):
+        train, test = given.take(dealt != part), given.take(dealt == part)
+        if train.classes == given.classes:
+            folds.append(_fold(f"{fold.name}-validation{part + 1}", train, test, source, shared, train.classes))
+    return folds
+
+
+def with_fewer_labels(fold: Fold, per_class: int, seed: int) -> Fold:
+    """Keeps `per_class` training rows of each class at random. A smaller set lies within a larger one."""
+    order = generator_for(seed, fold.name, "labelled rows").permutation(len(fold.train))
+    labels = fold.train.class_numbers(fold.train.classes)[order]
+    kept = np.sort(np.concatenate([order[labels == label][:per_class] for label in np.unique(labels)]))
+    unscaled = fold.unscaled and (fold.unscaled[0].take(kept), fold.unscaled[1])
+    return replace(fold, name=f"{fold.name}-{per_class}", train=fold.train.take(kept), unscaled=unscaled)
