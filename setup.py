@@ -18,7 +18,16 @@ setup(
     install_requires=(ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines(),
     entry_points={"console_scripts": ["ser-gan = experiments.__main__:main"]},
     extras_require={
-        "dev": ["hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "soundfile", "dask[distributed]"],
+        "dev": [
+            "hypothesis",
+            "mypy",
+            "pytest",
+            "pytest-xdist",
+            "ruff",
+            "soundfile",
+            "types-tabulate",
+            "dask[distributed]",
+        ],
         "cluster": ["dask[distributed]>=2024.8"],
         "gpu": ["tensorflow[and-cuda]"],
     },

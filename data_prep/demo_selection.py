@@ -14,6 +14,7 @@ SIGNIFICANT_BITS = 11
 
 
 def demo_table(corpus: str, full: Table) -> Table:
+    """Returns the demo's rows of a corpus, rounded."""
     if full.speakers is None or (full.labels is None and corpus != "librispeech"):
         raise InputError(f"{full.name}: lacks the speakers or the labels of {corpus}.")
     table = {"crema_d": _crema_d, "librispeech": _librispeech, "emodb": _four_emotions}[corpus](full)
@@ -42,7 +43,7 @@ def _crema_d(table: Table) -> Table:
 
 
 def _librispeech(table: Table) -> Table:
-    """Evenly spaced clips of every speaker."""
+    """Picks evenly spaced clips of every speaker."""
     assert table.speakers is not None
     picked = []
     for speaker in np.unique(table.speakers):

@@ -17,6 +17,7 @@ OUT_DIR = flags.DEFINE_string("out_dir", None, "Where to write. The default is t
 
 
 def main() -> None:
+    """Writes the three demo tables, once all of them have been made."""
     from data_prep.demo_selection import demo_table
     from ser_gan import demo
     from ser_gan.table_files import read_table, write_table

@@ -1,37 +1,18 @@
-"""What an extraction prints."""
+"""Counts an extraction's rows, to compare them with a corpus's published counts."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from data_prep.utterances import Flaws, Listing, Published, Utterance
-from ser_gan.errors import some_of
+from tabulate import tabulate
+
+from data_prep.utterances import CorpusCounts, Utterance
 from ser_gan.names import name_key
 from ser_gan.table_files import normalise_label
 from ser_gan.tables import THESIS_EMOTIONS
 
-_FLAW_WORDS = {
-    "clipped_samples": "Clipped {:,} samples beyond full scale",
-    "gaps": "Read past {:,} damaged or missing stretches",
-    "other_tracks": "Left out {:,} further audio tracks",
-}
 
-
-def left_out_lines(listing: Listing) -> Iterator[str]:
-    """Yields one line for each reason that files or lines were passed over."""
-    for reason, names in listing.left_out.items():
-        yield f"Left out {len(names):,} ({reason}): {some_of(names)}"
-
-
-def flaw_lines(flaws: Mapping[str, Flaws]) -> Iterator[str]:
-    """Yields one line for each kind of flaw, with its count and the clips that have the most."""
-    for kind, words in _FLAW_WORDS.items():
-        if counts := +Counter({name: getattr(each, kind) for name, each in flaws.items()}):
-            worst = some_of(name for name, _ in counts.most_common())
-            yield f"{words.format(counts.total())}, in {len(counts):,} of the clips: {worst}"
-
-
-def count_lines(utterances: Sequence[Utterance], published: Published) -> Iterator[str]:
-    """Rows by class and by session, beside the published counts."""
+def count_lines(utterances: Sequence[Utterance], published: CorpusCounts) -> Iterator[str]:
+    """Yields a table of the rows by class and by session, beside the published counts."""
     classes = Counter(normalise_label(each.label) for each in utterances if each.label)
     rows = [(name, classes[name], published.classes.get(name)) for name in sorted({*classes, *published.classes})]
     if classes and (unlabelled := len(utterances) - classes.total()):
@@ -46,11 +27,8 @@ def count_lines(utterances: Sequence[Utterance], published: Published) -> Iterat
         rows.append((f"session {name}{scope}", sessions[name], published.sessions.get(name)))
     rows.append(("all", len(utterances), published.total))
 
-    width = max(len(name) for name, _, _ in rows)
-    any_published = any(expected is not None for _, _, expected in rows)
-    yield f"{'':{width}}  {'rows':>9}" + ("  published" if any_published else "")
-    for name, count, expected in rows:
-        beside = "" if expected is None else f"  {expected:9,}" + ("" if count == expected else "  differs")
-        yield f"{name:{width}}  {count:9,}{beside}"
+    cells = [(*row, "" if row[2] in (None, row[1]) else "differs") for row in rows]
+    headers = ("", "rows", "published" if any(row[2] is not None for row in rows) else "", "")
+    yield from tabulate(cells, headers, "plain", intfmt=",", disable_numparse=[0]).splitlines()
     if speakers := {name_key(each.speaker) for each in utterances} - {""}:
         yield f"Speakers: {len(speakers):,}"

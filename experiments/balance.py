@@ -4,5 +4,7 @@ from data_prep.cli.console import run_command
 from experiments.cli import command, flags
 
 if __name__ == "__main__":
-    command.define_thesis_flags(["gan", *flags.CROSS], "0,1,2,3", test=True)
-    run_command(lambda: command.run_studies("balance", ["balance"]))
+    command.define_thesis_flags(
+        ["gan", *flags.CROSS], *flags.TEST, *flags.REPEATS, *flags.WORKERS, lambda_cls="0,1,2,3"
+    )
+    run_command(lambda: command.run_studies("balance", {"balance": {}}))

@@ -4,5 +4,5 @@ from data_prep.cli.console import run_command
 from experiments.cli import command, flags
 
 if __name__ == "__main__":
-    command.define_thesis_flags(flags.SAHU, None, test=True, folds=True)
-    run_command(lambda: command.run_studies("baselines", ["baselines"]))
+    command.define_thesis_flags(flags.SAHU, *flags.TEST, *flags.REPEATS, *flags.WORKERS, "folds")
+    run_command(lambda: command.run_studies("baselines", {"baselines": {}}))

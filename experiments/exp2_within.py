@@ -4,5 +4,5 @@ from data_prep.cli.console import run_command
 from experiments.cli import command, flags
 
 if __name__ == "__main__":
-    command.define_thesis_flags(["gan", *flags.WITHIN], "0,2", folds=True)
-    run_command(lambda: command.run_studies("exp2_within", ["within"]))
+    command.define_thesis_flags(["gan", *flags.WITHIN], *flags.REPEATS, *flags.WORKERS, "folds", lambda_cls="0,2")
+    run_command(lambda: command.run_studies("exp2_within", {"within": {}}))

@@ -4,72 +4,45 @@ python -m experiments.predict --model=model.npz --input=recordings --output=labe
 """
 
 import sys
-from pathlib import Path
+from contextlib import ExitStack
+from functools import partial
 
 from absl.flags import DEFINE_bool, DEFINE_multi_string, DEFINE_string
 
 from data_prep.cli import column_flags
-from data_prep.cli.console import run_command
-from data_prep.utterances import Skipped, check_few_skipped
+from data_prep.cli.console import Progress, run_command
 from experiments.cli import flags
-from ser_gan.errors import InputError, some_of
+from ser_gan.audio.spans import check_few_skipped
+from ser_gan.errors import some_of
 
 
 def main() -> None:
-    from experiments.cli import inputs
-    from experiments.reporting import predictions as prediction_files
-    from ser_gan.runtime.outputs import claimed_output
+    from experiments.cli import settings
+    from experiments.reporting import predictions
+    from ser_gan.jobs.predict import label_files
+    from ser_gan.runtime.outputs import check_not_an_input, claimed_output
 
-    model, paths, output = flags.required_path("model"), inputs.paths_of("input"), flags.path("output")
-    if output is None:
-        return predict(model, paths, None)
-    prediction_files.check_name(output)
-    with claimed_output(output, [model, *paths], flags.given("overwrite")):
-        predict(model, paths, output)
-
-
-def predict(model: Path, paths: list[Path], output: Path | None) -> None:
-    from experiments.cli import inputs
-    from experiments.reporting import predictions as prediction_files
-    from ser_gan.classifiers.predictor import Predictor
-    from ser_gan.runtime.outputs import check_not_an_input
-    from ser_gan.table_files import TABLE_ENDINGS, read_features
-
-    predictor = Predictor.load(model)
-    recipe = inputs.declared_recipe(str(model), predictor.feature_set, predictor.sample_rate)
-    skipped: list[Skipped] = []
-    if tables := [path for path in paths if path.suffix.lower() in TABLE_ENDINGS]:
-        if len(paths) > 1:
-            raise InputError(f"{tables[0]}: a table must be the only --input.")
-        table, lines = read_features(tables[0], predictor.feature_names, column_flags.choices())
-    elif recipe is None:
-        raise InputError(
-            f"{model}: its training table did not record how its features were measured. To label audio, "
-            "declare that with --feature_set and --sample_rate."
-        )
-    else:
-        from data_prep import extraction, finding, summary
-
-        listing = finding.list_audio(paths)
+    model, inputs, output = flags.required_path("model"), flags.paths("input"), flags.path("output")
+    with ExitStack() as claim:
         if output:
-            check_not_an_input(output, listing.files)
-        table, outcome = extraction.extract_to_table(listing.utterances, recipe, some_of(paths))
-        skipped = outcome.skipped
-        lines = [*summary.left_out_lines(listing), *summary.flaw_lines(outcome.flaws)]
-    answers = predictor.predict(table, flags.given("adapt_scaling"))
-    for line in lines:
-        print(line, file=sys.stdout if output else sys.stderr)
-    for clip in skipped:
-        print(f"Skipped {clip}", file=sys.stderr)
-
-    frame = prediction_files.as_frame(table.ids, predictor.classes, answers)
-    if output:
-        prediction_files.write(output, frame)
-        unfamiliar = f" {count:,} are marked as unlike the training rows." if (count := frame.unfamiliar.sum()) else ""
-        print(f"Wrote {output}: {len(table):,} rows.{unfamiliar}")
-    else:
-        print(prediction_files.as_text(frame), end="")
-    check_few_skipped(table.name, len(skipped), len(table), str(output or "The output"))
+            predictions.check_name(output)
+            claim.enter_context(claimed_output(output, [model, *inputs], flags.given("overwrite")))
+        options = flags.given("adapt_scaling"), settings.feature_settings(), column_flags.choices()
+        with Progress("Extracting", "clips") as advance:
+            guard = partial(check_not_an_input, output) if output else lambda files: None
+            labelled = label_files(model, inputs, *options, advance, guard)
+        frame = labelled.frame
+        for note in labelled.notes:
+            print(note, file=sys.stdout if output else sys.stderr)
+        for clip in labelled.skipped:
+            print(f"Skipped {clip}", file=sys.stderr)
+        if output:
+            predictions.write(output, frame)
+            marked = f" {count:,} are marked as unlike the training rows." if (count := frame.unfamiliar.sum()) else ""
+            print(f"Wrote {output}: {len(frame):,} rows.{marked}")
+        else:
+            print(predictions.as_text(frame), end="")
+    check_few_skipped(some_of(inputs), len(labelled.skipped), len(frame), str(output or "The output"))
 
 
 if __name__ == "__main__":
@@ -77,6 +50,6 @@ if __name__ == "__main__":
     DEFINE_multi_string("input", None, "Audio files and folders, or one table.", required=True)
     flags.define_output("The labels and probabilities: .csv, .tsv or .parquet. Default: print them.", required=False)
     DEFINE_bool("adapt_scaling", False, "Z-score a mixed batch by itself, as far as it is from a new corpus.")
-    flags.define_recipe()
+    flags.define(*flags.FEATURES)
     column_flags.define()
     run_command(main)

@@ -27,6 +27,11 @@ def name_key(name: str) -> str:
     return " ".join(word.lstrip("0") or "0" for word in words) or text
 
 
+def segment_id(name: str, start: float) -> str:
+    """Returns the id of the segment of a file that begins at `start` seconds."""
+    return f"{name}@{start:.3f}"
+
+
 class UtteranceName(NamedTuple):
     parts: tuple[str, ...]  # the folders, and the file's name without its audio ending
     start: str | None  # of a segment, in seconds with three decimals

@@ -136,3 +136,10 @@ class ConditionalGanSettings(Schedule):
     discriminator_hidden: tuple[int, ...] = setting((1000, 1000), "Hidden layers of the discriminator", least=1)
     dropout: float = setting(0.2, "Dropout", below=1)
     generator_updates: int = setting(5, "Generator updates per discriminator update", least=1)
+
+
+def shown(value: Any) -> str:
+    """Returns a setting as it is typed on the command line."""
+    if isinstance(value, tuple | list):
+        return ",".join(map(shown, value))
+    return f"{value:g}" if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)

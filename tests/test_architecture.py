@@ -8,24 +8,55 @@ import pytest
 from experiments import COMMANDS
 
 ROOT = Path(__file__).parents[1]
+# A part may import only those before it. A folder's own parts are listed where they have an order too.
+LAYERS = [
+    *("ser_gan.errors", "ser_gan.names", "ser_gan.column_choices", "ser_gan.settings", "ser_gan.presets"),
+    *("ser_gan.runtime", "ser_gan.tables", "ser_gan.table_files", "ser_gan.demo", "ser_gan.audio", "ser_gan.models"),
+    *("ser_gan.classifiers", "ser_gan.samplers", "ser_gan.evaluation", "ser_gan.jobs", "ser_gan", "data_prep"),
+    *("experiments.reporting", "experiments.studies", "experiments.cli", "experiments"),
+]
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): list(ast.walk(ast.parse(path.read_bytes())))
+    for package in ("ser_gan", "data_prep", "experiments")
+    for path in (ROOT / package).rglob("*.py")
+}
 
 
-def nodes(package):
-    return [node for path in (ROOT / package).rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+def imported_by(module):
+    for node in MODULES[module]:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield from (".".join(filter(None, (getattr(node, "module", None), each.name))) for each in node.names)
 
 
-@pytest.mark.parametrize(
-    ("package", "forbidden"),
-    [("ser_gan", {"data_prep", "experiments", "absl", "tqdm"}), ("data_prep", {"experiments", "tensorflow", "keras"})],
-)
-def test_imports_point_one_way(package, forbidden):
-    imported = {node.module for node in nodes(package) if isinstance(node, ast.ImportFrom)}
-    imported |= {alias.name for node in nodes(package) if isinstance(node, ast.Import) for alias in node.names}
-    assert not {name.split(".")[0] for name in imported} & forbidden
+def layer(name):
+    """The position of the first part that holds this name, or -1 for another project's."""
+    return next((number for number, part in enumerate(LAYERS) if f"{name}.".startswith(f"{part}.")), -1)
+
+
+def importers(*packages):
+    return {module for module in MODULES for name in imported_by(module) if name.split(".")[0] in packages}
+
+
+def test_imports_point_one_way():
+    assert not [(module, name) for module in MODULES for name in imported_by(module) if layer(name) > layer(module)]
+    assert not [module for module in importers("tensorflow", "keras") if module.startswith("data_prep")]
+
+
+def test_only_commands_and_the_cli_folders_read_flags():
+    commands = {*COMMANDS.values(), "data_prep.make_demo"}
+    doors = {module for module in MODULES if module in commands or ".cli." in module}
+    readers = {module for module in MODULES for name in imported_by(module) if "flags" in name}
+    assert importers("absl", "tqdm") | readers <= doors
+
+
+def test_the_top_levels_hold_only_what_belongs_there():
+    assert len(list(ROOT.glob("ser_gan/*.py"))) <= 6
+    assert {path.stem for path in ROOT.glob("experiments/[!_]*.py")} == set(COMMANDS) - {"extract"}
 
 
 def test_the_library_does_not_print():
-    assert not [node for node in nodes("ser_gan") if isinstance(node, ast.Name) and node.id == "print"]
+    library = [node for module, nodes in MODULES.items() if module.startswith("ser_gan") for node in nodes]
+    assert not [node for node in library if isinstance(node, ast.Name) and node.id == "print"]
 
 
 def python(*arguments):

@@ -9,6 +9,7 @@ import pytest
 
 from experiments.reporting import report
 from experiments.reporting.results import Results
+from experiments.studies.conducting import items_of
 from ser_gan import CycleGANSampler, NoiseSampler
 from ser_gan.classifiers.predictor import Predictor
 from ser_gan.errors import InputError
@@ -80,15 +81,23 @@ def test_a_sound_archive_with_a_missing_or_ill_typed_part(name, tmp_path):
     def sampled(path):
         return list(SAMPLERS[name].load(path).sample(2))
 
-    path, arrays = tmp_path / "copy.npz", read_arrays(FIXTURES / f"{name}.npz")
-    expected = sampled(FIXTURES / f"{name}.npz")
-    headers = with_wrong_fields(json.loads(str(arrays["header"])), ("parameters", "preset", "values"))
-    changes = [{"header": np.array(json.dumps(header))} for header in headers]
-    for key, array in arrays.items():
+    path, old, expected = (
+        tmp_path / "copy.npz",
+        read_arrays(FIXTURES / f"{name}.npz"),
+        sampled(FIXTURES / f"{name}.npz"),
+    )
+    SAMPLERS[name].load(FIXTURES / f"{name}.npz").save(path)
+    new = read_arrays(path)
+    changed = [
+        arrays | {"header": np.array(json.dumps(header))}
+        for arrays in (old, new)
+        for header in with_wrong_fields(json.loads(str(arrays["header"])), ("parameters", "preset", "values"))
+    ]
+    for key, array in new.items():
         if "history" not in key:
-            changes += [{key: other} for other in (MISSING, array.astype(str), array[None], np.array(1.0))]
-    for change in changes:
-        np.savez(path, **{key: array for key, array in (arrays | change).items() if array is not MISSING})
+            changed += [new | {key: other} for other in (MISSING, array.astype(str), array[None], np.array(1.0))]
+    for arrays in changed:
+        np.savez(path, **{key: array for key, array in arrays.items() if array is not MISSING})
         is_refused(path, sampled, expected)
 
 
@@ -120,5 +129,5 @@ def test_older_results_with_a_missing_or_ill_typed_field(old_results):
     for contents in [*wrong, sound | {"rows": [{"study": "comparison"}]}]:
         path.write_text(json.dumps(contents))
         with pytest.raises(InputError, match=r"results\.json: "):
-            report.write(Results.load(old_results), old_results)
+            report.write(Results.load(old_results), old_results, items_of)
     assert sorted(file.name for file in old_results.iterdir()) == ["arrays.npz", "results.json"]

@@ -11,6 +11,7 @@ import pytest
 import ser_gan
 from experiments.reporting import report
 from experiments.reporting.results import Results
+from experiments.studies.conducting import items_of
 from ser_gan import CycleGANSampler, demo
 from ser_gan.classifiers.predictor import Predictor
 from ser_gan.errors import InputError
@@ -83,7 +84,7 @@ RELEASED_LINES = {
 
 @pytest.mark.parametrize("command", RELEASED_LINES)
 def test_results_version_1_give_the_released_figures(command, tmp_path):
-    report.write(Results.load(str(FIXTURES / "results_v1" / command)), str(tmp_path))
+    report.write(Results.load(str(FIXTURES / "results_v1" / command)), str(tmp_path), items_of)
     for sheet, lines in RELEASED_LINES[command].items():
         assert set(lines) <= set((tmp_path / f"tables/{sheet}.csv").read_text(encoding="utf-8-sig").splitlines())
     assert "84.38" in (tmp_path / "report.html").read_text()

@@ -66,72 +66,47 @@ def _help() -> str:
 
 
 class Progress:
-    """A bar on a terminal, otherwise an occasional plain line. Both go to stderr and give the time left.
+    """Shows a bar on a terminal, otherwise an occasional plain line. Both go to stderr and give the time left.
 
     With no unit, the total means nothing to a reader, and only the share that is done is shown.
     """
 
-    def __init__(self, description: str, total: float, unit: str = "") -> None:
-        self._description, self._total, self._unit = description, total, unit
-        self._worked = self._skipped = 0.0
+    def __init__(self, description: str, unit: str = "") -> None:
+        self._description, self._unit = description, unit
         self._started = self._shown = time.monotonic()
-        self._printed_a_line = False
+        self._at_first: float | None = None
         self._bar: tqdm | None = None
 
     def __enter__(self) -> Self:
-        if sys.stderr.isatty():
-            share = "{percentage:3.0f}%" if self._unit else ""
-            layout = "{desc}: " + share + "|{bar}| {unit}"  # `unit` carries our own status text
-            self._bar = tqdm(
-                desc=self._description,
-                total=self._total,
-                unit=self._status(),
-                bar_format=layout,
-                dynamic_ncols=True,
-                miniters=0,
-            )
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         if self._bar is not None:
             self._bar.close()
-        elif self._printed_a_line and error_type is None:
-            elapsed = tqdm.format_interval(time.monotonic() - self._started)
-            print(f"{self._description}: done in {elapsed}", file=sys.stderr, flush=True)
+        elif self._shown > self._started and error_type is None:
+            self._say(f"done in {tqdm.format_interval(time.monotonic() - self._started)}")
 
-    def advance(self, n: float = 1) -> None:
-        self._worked += n
-        self._show()
-
-    def skip(self, n: float = 1) -> None:
-        """Counts reused work as done, without letting it raise the rate."""
-        self._skipped += n
-        self._show()
-
-    def say(self, line: str) -> None:
-        """Prints a line without breaking the bar."""
-        tqdm.write(line, file=sys.stderr)
-
-    @property
-    def _done(self) -> float:
-        return min(self._worked + self._skipped, self._total)
-
-    def _status(self) -> str:
-        status = f"{self._done:,.0f}/{self._total:,.0f} {self._unit}"
-        if not self._unit:
-            status = f"{self._done / self._total:.0%} done"
-        if not self._worked:
-            return status
-        seconds_left = (self._total - self._done) * (time.monotonic() - self._started) / self._worked
-        return f"{status}, {tqdm.format_interval(seconds_left)} left"
-
-    def _show(self) -> None:
+    def __call__(self, done: float, total: float, reused: float = 0) -> None:
+        """Shows how much is done. What is `reused`, or done at the first call, does not raise the rate."""
+        if self._at_first is None:
+            self._at_first = done
+            if done:
+                print(f"Going on from an earlier run: {done:,} of {total:,} {self._unit} are done.", file=sys.stderr)
+            if sys.stderr.isatty():
+                layout = "{desc}: " + "{percentage:3.0f}%" * bool(self._unit) + "|{bar}| {unit}"  # `unit` is the status
+                self._bar = tqdm(
+                    None, self._description, total, unit="", bar_format=layout, dynamic_ncols=True, miniters=0
+                )
+        now, done = time.monotonic(), min(done, total)
+        status = f"{done:,.0f}/{total:,.0f} {self._unit}" if self._unit else f"{done / total:.0%} done"
+        if (worked := done - reused - self._at_first) > 0:
+            status += f", {tqdm.format_interval((total - done) * (now - self._started) / worked)} left"
         if self._bar is not None:
-            self._bar.unit = self._status()
-            self._bar.update(self._done - self._bar.n)
-            return
-        now = time.monotonic()
-        # Lines thin out as a job goes on, so that a day's log stays short.
-        if now - self._shown >= max(_SECONDS_BETWEEN_LINES, (now - self._started) / 20):
-            self._shown, self._printed_a_line = now, True
-            print(f"{self._description}: {self._status()}", file=sys.stderr, flush=True)
+            self._bar.unit = status
+            self._bar.update(done - self._bar.n)
+        elif now - self._shown >= max(_SECONDS_BETWEEN_LINES, (now - self._started) / 20):  # a day's log stays short
+            self._shown = now
+            self._say(status)
+
+    def _say(self, status: str) -> None:
+        print(f"{self._description}: {status}", file=sys.stderr, flush=True)

@@ -11,15 +11,15 @@ from ser_gan.errors import InputError, some_of
 NAMES = tuple(module.name for module in pkgutil.iter_modules(__path__))
 
 
-def read(name: str, path: str | Path, choices: ColumnChoices = NO_CHOICES, notes: list[str] | None = None) -> Listing:
-    """Lists a corpus's clips. A manifest follows `choices`, and adds to `notes` which column it took for what."""
+def read(name: str, path: str | Path, choices: ColumnChoices = NO_CHOICES) -> Listing:
+    """Lists a corpus's clips. A manifest follows `choices`."""
     path = Path(path)
     if not path.exists():
         raise InputError(f"{path}: No such file or directory.")
     if name != "manifest" and choices != NO_CHOICES:
         raise InputError("The flags that name columns go only with --corpus=manifest.")
     reader = importlib.import_module(f"{__name__}.{name}")
-    listing: Listing = reader.read(path, choices, notes) if name == "manifest" else reader.read(path)
+    listing: Listing = reader.read(path, choices) if name == "manifest" else reader.read(path)
     if not listing.utterances:
         if listing.skipped:
             raise InputError(f"{path}: has no usable audio. {some_of(listing.skipped)}.")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from data_prep.finding import list_by_name
-from data_prep.utterances import Listing, Published, Utterance
+from data_prep.utterances import CorpusCounts, Listing, Utterance
 
 # The letters are German: F is Freude and A is Angst.
 EMOTIONS = {
@@ -16,13 +16,14 @@ EMOTIONS = {
     "T": "sad",
     "N": "neutral",
 }
-PUBLISHED = Published(
+PUBLISHED = CorpusCounts(
     535, {"angry": 127, "bored": 81, "disgusted": 46, "fearful": 69, "happy": 71, "sad": 62, "neutral": 79}
 )
 _NAME = re.compile(rf"(?P<speaker>\d\d)[ab]\d\d(?P<emotion>[{''.join(EMOTIONS)}])[a-z]")
 
 
 def read(root: str | Path) -> Listing:
+    """Lists the clips, with the speaker and the emotion from each name."""
     return list_by_name(root, _NAME, PUBLISHED, _describe)
 
 

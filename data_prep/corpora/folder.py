@@ -3,14 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from data_prep.finding import audio_files, printable
 from data_prep.utterances import Listing, Utterance
+from ser_gan.audio.finding import printable
 from ser_gan.errors import InputError
 
 
 def read(root: str | Path) -> Listing:
+    """Lists every audio file, with its path below `root` as its id."""
     base, listing = Path(root).parent if Path(root).is_file() else root, Listing()
-    for file in audio_files(root, listing):
+    for file in listing.audio_files(root):
         listing.utterances.append(Utterance(printable(file.relative_to(base).as_posix()), file))
     return listing
 

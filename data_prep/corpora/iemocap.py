@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 from data_prep.finding import add_label, annotation_lines, audio_by_stem, find_annotations, pair_with_audio
-from data_prep.utterances import Listing, Published, Utterance
+from data_prep.utterances import CorpusCounts, Listing, Utterance
 from ser_gan.errors import InputError
 
 EMOTIONS = {
     **{"ang": "angry", "hap": "happy", "exc": "excited", "neu": "neutral", "sad": "sad", "fru": "frustrated"},
     **{"sur": "surprised", "fea": "fearful", "dis": "disgusted", "oth": "", "xxx": ""},
 }
-PUBLISHED = Published(
+PUBLISHED = CorpusCounts(
     total=7_529,
     classes={
         **{"angry": 1_103, "happy": 1_636, "neutral": 1_708, "sad": 1_084},
@@ -25,6 +25,7 @@ _SUMMARY = re.compile(rf"\[[^\]]*\]\s+({_NAME.pattern})\s+({'|'.join(EMOTIONS)})
 
 
 def read(root: str | Path) -> Listing:
+    """Lists the utterances that have an agreed emotion, with excited merged into happy."""
     listing = Listing(published=PUBLISHED)
     labels: dict[str, str] = {}
     # The subfolders of EmoEvaluation hold single raters' files.

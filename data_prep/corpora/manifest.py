@@ -9,21 +9,18 @@ from data_prep.utterances import Listing, Utterance
 from ser_gan.column_choices import NO_CHOICES, ColumnChoices
 from ser_gan.errors import InputError, some_of
 from ser_gan.names import AUDIO_ENDINGS
-from ser_gan.table_files.cells import repeated_items
-from ser_gan.table_files.choosing import check_choices_fit, fitting, listed, plain_name
-from ser_gan.table_files.columns import ROLE_NAMES, find_roles
-from ser_gan.table_files.described import DescribedRows
-from ser_gan.table_files.number_text import read_seconds
-from ser_gan.table_files.opening import open_file
-from ser_gan.table_files.row_facts import row_fields, segment_ids
+from ser_gan.table_files.cells import read_seconds, repeated_items
+from ser_gan.table_files.columns import ROLE_NAMES, check_choices_fit, find_roles, fitting, listed, plain_name
+from ser_gan.table_files.formats import open_file
+from ser_gan.table_files.row_facts import DescribedRows, row_fields, segment_ids
 from ser_gan.tables import ROW_FIELDS
 
 _ROLES = ("id", "file", "label", "speaker", "session", "start", "end")
 _FILES_TO_LOOK_FOR = 200
 
 
-def read(path: str | Path, choices: ColumnChoices = NO_CHOICES, notes: list[str] | None = None) -> Listing:
-    """Lists the manifest's clips, and adds to `notes` which column was taken for what."""
+def read(path: str | Path, choices: ColumnChoices = NO_CHOICES) -> Listing:
+    """Lists the manifest's clips, and notes which column was taken for what."""
     path = Path(path)
     rows = _described(path, choices)
     clips = _clips(path, rows)
@@ -36,11 +33,10 @@ def read(path: str | Path, choices: ColumnChoices = NO_CHOICES, notes: list[str]
     ids = segment_ids([clip.id for clip in clips], [clip.start for clip in clips])
     if repeated := repeated_items(ids):
         raise InputError(f"{path}: lists {some_of(repeated)} more than once.")
-    if notes is not None:
-        notes.append(rows.taken_line(*asides))
     unused = [rows.file.names[at] for at in rows.unused if rows.file.names[at]]
     return Listing(
         [clip if clip.id == name else replace(clip, id=name) for clip, name in zip(clips, ids, strict=True)],
+        notes=[rows.taken_line(*asides)],
         left_out={"columns that are not used": unused} if unused else {},
     )
 

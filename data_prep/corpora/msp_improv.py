@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from data_prep.finding import add_label, annotation_lines, audio_by_stem, find_annotations, pair_with_audio
-from data_prep.utterances import Listing, Published, Utterance
+from data_prep.utterances import CorpusCounts, Listing, Utterance
 from ser_gan.errors import InputError
 
 EMOTIONS = {"A": "angry", "H": "happy", "N": "neutral", "S": "sad", "O": "", "X": ""}
-PUBLISHED = Published(total=7_798, classes={"angry": 792, "happy": 2_644, "neutral": 3_477, "sad": 885})
+PUBLISHED = CorpusCounts(total=7_798, classes={"angry": 792, "happy": 2_644, "neutral": 3_477, "sad": 885})
 _LABEL_FILES = ("evaluation", "evalution")  # some copies have the misspelling
 # S<NN><E> is the sentence and the intended emotion: neither the session nor the label.
 _TAIL = r"-IMPROV-S\d\d[A-Z]-[FM]0[1-6]-[A-Z]-[FM]{2}\d+"
@@ -17,6 +17,7 @@ _SUMMARY = re.compile(rf"UTD({_TAIL})\.avi\s*;\s*([{''.join(EMOTIONS)}])\s*;.*")
 
 
 def read(root: str | Path) -> Listing:
+    """Lists the utterances that have an agreed emotion."""
     listing = Listing(published=PUBLISHED)
     label_files = find_annotations(root, lambda file: file.stem.lower() in _LABEL_FILES, listing)
     if not label_files:

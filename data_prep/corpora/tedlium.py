@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from data_prep.finding import annotation_lines, audio_by_stem, find_files, leave_out_all_but
-from data_prep.utterances import Listing, Published, Skipped, Utterance
+from data_prep.finding import annotation_lines, audio_by_stem, leave_out_all_but
+from data_prep.utterances import CorpusCounts, Listing, Utterance
+from ser_gan.audio.spans import Skipped
 from ser_gan.errors import InputError
 
 TRAIN_SEGMENTS = {"tedlium_release1": 56_803, "tedlium_release2": 92_973, "tedlium_release-3": 268_263}
@@ -15,14 +16,15 @@ _SEGMENT = re.compile(rf"(\S+)\s+\S+\s+(\S+)\s+{_TIME}\s+{_TIME}(?:\s.*)?")
 
 
 def read(root: str | Path) -> Listing:
+    """Lists the segments in the STM files, as spans of their talks."""
     part = next((Path(root, name) for name in ("", *_TRAIN_FOLDERS) if Path(root, name, "stm").is_dir()), None)
     if part is None:
         return Listing()
     release = part.resolve().parent.name.lower() if part.resolve().name in _TRAIN_FOLDERS else ""
-    listing = Listing(published=Published(TRAIN_SEGMENTS.get(release)))
+    listing = Listing(published=CorpusCounts(TRAIN_SEGMENTS.get(release)))
     audio = audio_by_stem(part / "sph", re.compile(".*"), listing)
     ids, talks = set(), set()
-    listing.annotations = list(find_files(part / "stm", [".stm"], listing))
+    listing.annotations = list(listing.find(part / "stm", [".stm"]))
     for stm in listing.annotations:
         for talk, speaker, start, end in _segments(stm, listing):
             name = f"{talk}-{round(start * 1000):07}-{round(end * 1000):07}"

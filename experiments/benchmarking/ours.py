@@ -18,15 +18,15 @@ from experiments.benchmarking.workloads import (
     seconds_once,
 )
 from experiments.reporting.board import Board
-from ser_gan.classifiers import NeuralNet, TrainingSet
+from ser_gan.classifiers.base import TrainingSet
+from ser_gan.classifiers.network import NeuralNet
 from ser_gan.models.classifier import EmotionClassifiers
 from ser_gan.models.cyclegan import Pretraining
 from ser_gan.models.sahu import AutoEncoder, ConditionalGan
 from ser_gan.models.training import Trainable, steps_per_log
 from ser_gan.models.transfer import Transfer
 from ser_gan.runtime.kept_models import keeping_models
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Monitor
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.samplers import CycleGANSampler
 from ser_gan.settings import ClassifierSettings
 
@@ -42,7 +42,7 @@ def time_iteration(size: Size, budget: float, precision: str = "float32") -> dic
     stepping = seconds_each(lambda step: model.run_step(step, *inputs_at(step)), budget)
     metrics = model.run_step(0, *inputs_at(0))
     with TemporaryDirectory() as folder:
-        board = Board(Path(folder), lambda work, reused: None)
+        board = Board(Path(folder), lambda *progress: None)
         logging = seconds_each(lambda step: board.scalars(step, metrics | transfer.observe(model, board, step)), 0)
     limit, work = products_alone(model, inputs_at(0), budget)
     return {"ours": stepping + logging / steps_per_log(transfer.steps), "limit": limit, "gflop": work}
@@ -94,7 +94,7 @@ def time_fits(size: Size, settings: ClassifierSettings) -> float:
     table = size.table(TRAINING_ROWS)
     data = TrainingSet(table.features, table.class_numbers(table.classes), table.groups, size.classes)
     with keeping_models({}):  # as in a worker, which frees no model between fits
-        return seconds_once(lambda: NeuralNet(settings, REPEATS).train(data, 0, Slot(), Monitor(), lambda predict: {}))
+        return seconds_once(lambda: NeuralNet(settings, REPEATS).train(data, 0, TrainingRun(), lambda predict: {}))
 
 
 def time_growth(size: Size, budget: float) -> dict[str, float]:

@@ -12,7 +12,7 @@ import joblib
 from experiments.benchmarking import around
 from experiments.benchmarking.workloads import SIZES, THESIS_SOURCE_ROWS, Size
 from experiments.cli import tensorflow_start as runtime
-from experiments.cli.inputs import has_bfloat16
+from experiments.cli.settings import has_bfloat16
 from experiments.reporting.items import Sheet
 
 Times = dict[str, dict[str, float]]  # by what was timed: "ours", and "plain", "limit" and "gflop" where they apply

@@ -1,79 +1,82 @@
 """What every study command does: flags -> settings -> training -> results.json -> report."""
 
-from collections.abc import Sequence
-from importlib import import_module
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from experiments.cli import flags
 from ser_gan.errors import InputError
 
 if TYPE_CHECKING:
-    from experiments.cli.inputs import Setup
-    from ser_gan.evaluation.runner import Runner
+    from ser_gan.evaluation.conditions import Condition, Outcome, Run
+    from ser_gan.evaluation.experiment import Experiment
+    from ser_gan.runtime.store import Store
 
-THESIS_DEFAULT = "thesis with --target, and fast on the demo"
 
-
-def define_thesis_flags(
-    parts: Sequence[str], lambdas: str | None, test: bool = False, folds: bool = False, workers: bool = True
-) -> None:
-    flags.define_tables(test)
-    flags.define_training(THESIS_DEFAULT, lambdas)
-    if test or folds:
-        flags.define_repeats()
-    if folds:
-        flags.define_folds()
-    if workers:
-        flags.define_workers()
-    flags.define_redrawing()
+def define_thesis_flags(parts: Sequence[str], *names: str, **defaults: str) -> None:
+    """Defines what all of the thesis's commands take, the named flags, and the settings of these parts of a preset."""
+    preset = "thesis with --target, and fast on the demo"
+    flags.define(*flags.TRAINING, *names, *flags.REDRAWING, preset=preset, **defaults)
     flags.define_settings(parts)
 
 
-def define_job_flags(test: bool = False, parts: Sequence[str] = ("gan",)) -> None:
-    """For the commands that serve a user's own corpus."""
-    flags.define_tables(test)
-    flags.define_training("fast", "2")
+def define_job_flags(*names: str, parts: Sequence[str] = ("gan",), domain_shift: str = "0") -> None:
+    """Defines the same for a command that serves a user's own corpus."""
+    flags.define(*flags.TRAINING, *names, "self_label", preset="fast", lambda_cls="2", domain_shift=domain_shift)
     flags.define_settings(parts)
 
 
-def announce(run: dict[str, Any], runner: "Runner") -> None:
+@contextmanager
+def running(experiment: "Experiment", run: dict[str, Any]) -> Iterator["Run"]:
+    """Yields the runner that the flags ask for. It prints what the run is when it is first called."""
+    from experiments.cli.observer import ConsoleObserver
     from experiments.reporting import console
-    from ser_gan.runtime.files import check_writable
-
-    check_writable(runner.out_dir)
-    print(console.opening(run))
-    print(f"To watch: {runner.tensorboard_command}", flush=True)
-
-
-def runner_for(setup: "Setup") -> "Runner":
     from ser_gan.evaluation.runner import Runner
+    from ser_gan.runtime.files import check_writable
+    from ser_gan.runtime.kept_models import keeping_models
 
-    return Runner(
-        flags.required_path("out_dir"),
-        setup.seed,
-        flags.given("jobs") if "jobs" in flags.FLAGS else 1,
-        flags.given("scheduler"),
-        estimate_with=setup.preset.gan if setup.preset_name == "thesis" else None,
-    )
+    out_dir, jobs = flags.required_path("out_dir"), flags.given("jobs") if "jobs" in flags.FLAGS else 1
+    timed = experiment.settings.preset.gan if run["preset"] == "thesis" else None
+    runner = Runner(store(), jobs, flags.given("scheduler"), ConsoleObserver(out_dir.absolute(), timed))
+
+    @cache
+    def announce() -> None:
+        check_writable(out_dir)
+        print(console.opening(run))
+        print(f"To watch: tensorboard --logdir {shlex.quote(str(out_dir / 'tensorboard'))}", flush=True)
+
+    def announced(conditions: Iterable["Condition"]) -> Mapping["Condition", "Outcome"]:
+        announce()
+        return runner(conditions)
+
+    with keeping_models():
+        yield announced
 
 
-def run_studies(command: str, names: Sequence[str], thesis_command: bool = True) -> None:
-    from experiments.cli import inputs, provenance
+def store() -> "Store":
+    from ser_gan.runtime.store import Store
+
+    return Store(flags.required_path("out_dir").absolute() / "store")
+
+
+def run_studies(command: str, studies: Mapping[str, Mapping[str, Any]], as_thesis: bool = True) -> None:
+    """Runs the named studies with their options, unless --report_only is set, and writes the report."""
+    from experiments.cli import provenance, settings
     from experiments.reporting import console, report
     from experiments.reporting.results import Results
-    from experiments.studies.study import conduct
+    from experiments.studies import conducting
 
-    if run_dir := flags.path("run_dir"):
+    if folder := flags.path("run_dir"):
         if not flags.given("report_only"):
             raise InputError("--run_dir needs --report_only. New results go under --out_dir.")
-        folder = run_dir
     else:
-        setup = inputs.read_setup(thesis_command, wants_test=thesis_command and "test" in flags.FLAGS)
-        run = provenance.describe(command, setup)
-        folder = flags.required_path("out_dir") / command / provenance.run_name(setup, run)
+        experiment = settings.experiment(as_thesis)
+        run = provenance.describe(command, experiment)
+        folder = flags.required_path("out_dir") / command / provenance.run_name(experiment, run)
     if not flags.given("report_only"):
-        studies = {name: import_module(f"experiments.studies.{name}").measure(setup) for name in names}
-        runner = runner_for(setup)
-        conduct(run, studies, runner, start=lambda: announce(run, runner)).save(folder)
+        with running(experiment, run) as runner:
+            conducting.conduct(experiment, runner, studies, run).save(folder)
     results = Results.load(folder)
-    print(console.closing(results, report.write(results, folder), folder))
+    print(console.closing(results, report.write(results, folder, conducting.items_of), folder))

@@ -1,16 +1,19 @@
 """What a result says about its own origin: data, settings, versions and the command."""
 
 import platform
+import re
 import shlex
 import sys
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from typing import Any
 
 from experiments.cli import flags
-from experiments.cli.inputs import Setup
-from ser_gan.evaluation.runner import short_name
+from experiments.cli.settings import preset_name
+from ser_gan.evaluation.experiment import Experiment
 from ser_gan.presets import THESIS
 from ser_gan.runtime.store import ALGORITHM_VERSION, digest
+from ser_gan.settings import shown
 from ser_gan.tables import Table
 
 PACKAGES = ("ser-gan", "tensorflow", "keras", "numpy", "scikit-learn", "imbalanced-learn")
@@ -34,47 +37,43 @@ def _table(table: Table) -> dict[str, Any]:
         "corpus": table.corpus,
         "rows": len(table),
         "features": len(table.feature_names),
-        "fingerprint": digest(
-            table.fingerprint,
-            table.feature_names,
-            *(
-                table.ids,
-                table.speakers,
-                table.sessions,
-                table.original_labels,
-                table.synthetic,
-                table.origins,
-            ),
-        ),
+        "fingerprint": table.content_hash,
     }
 
 
-def describe(command: str, setup: Setup) -> dict[str, Any]:
-    settings = {name: value for name, value in setup.preset.flat().items() if name in flags.FLAGS}
+def describe(command: str, experiment: Experiment) -> dict[str, Any]:
+    """Returns what results.json and a saved model record of this run."""
+    chosen = experiment.settings
+    settings = {name: value for name, value in chosen.preset.flat().items() if name in flags.FLAGS}
     settings.pop("lambda_cls", None)
     thesis = THESIS.flat()
-    tables = {"target": setup.target, "source": setup.source, "test": setup.test}
+    tables = {"target": experiment.target, "source": experiment.source, "test": experiment.test}
     return {
         "command": shlex.join(["python", "-m", f"experiments.{command}", *sys.argv[1:]]),
-        "demo": setup.is_demo,
+        "demo": not flags.given("target"),
         "tables": {role: _table(table) for role, table in tables.items() if table is not None},
-        "emotions": setup.emotions,
-        "preset": setup.preset_name,
+        "emotions": experiment.emotions,
+        "preset": preset_name(chosen.as_thesis),
         "settings": settings,
         "thesis_settings": {name: thesis[name] for name, value in settings.items() if value != thesis[name]},
         "options": {name: flags.given(name) for name in ("folds", *OWN_FLAGS) if flags.given(name) is not None},
-        "lambda_cls": setup.lambdas,
-        "repeats": setup.repeats,
-        "gan_seeds": setup.gan_seeds,
-        "seed": setup.seed,
+        "lambda_cls": chosen.lambda_cls,
+        "repeats": chosen.repeats,
+        "gan_seeds": chosen.gan_seeds,
+        "seed": chosen.seed,
         "versions": versions(),
-        "notes": setup.notes,
+        "notes": experiment.notes,
     }
 
 
-def run_name(setup: Setup, run: dict[str, Any]) -> str:
-    """Short and readable, and different whenever the settings or the data are."""
+def short_name(table: Table) -> str:
+    """Returns the table's name as part of a folder's name."""
+    return re.sub(r"[\W_]+", "_", Path(table.name.split(" + ")[0]).stem.lower()).strip("_")[:24] or "table"
+
+
+def run_name(experiment: Experiment, run: dict[str, Any]) -> str:
+    """Returns a short and readable name, which differs whenever the settings or the data are."""
     deciding = {name: value for name, value in run.items() if name not in ("command", "versions", "notes")}
     deciding["tables"] = {role: (table["fingerprint"], table["corpus"]) for role, table in run["tables"].items()}
-    lambdas = f"-lambda{'_'.join(map(flags.shown, setup.lambdas[:4]))}" if setup.lambdas else ""
-    return f"{short_name(setup.target)}-{setup.preset_name}{lambdas}-{digest(deciding, ALGORITHM_VERSION)[:8]}"
+    lambdas = f"-lambda{'_'.join(map(shown, run['lambda_cls'][:4]))}" if run["lambda_cls"] else ""
+    return f"{short_name(experiment.target)}-{run['preset']}{lambdas}-{digest(deciding, ALGORITHM_VERSION)[:8]}"

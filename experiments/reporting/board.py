@@ -20,10 +20,10 @@ from tensorboard.plugins.scalar.summary_v2 import scalar_pb
 from tensorboard.summary.writer.record_writer import RecordWriter
 from tensorboard.util.tensor_util import make_tensor_proto
 
-from experiments.cli.flags import shown
 from experiments.reporting import plots
 from ser_gan.runtime.files import write_text
-from ser_gan.runtime.workspace import Monitor
+from ser_gan.runtime.training_run import Monitor
+from ser_gan.settings import shown
 
 SECONDS_BETWEEN_PICTURES = 60
 PROJECTED_DIMENSIONS = 32
@@ -39,7 +39,7 @@ def tag(name: str) -> str:
 class Board(Monitor):
     """One TensorBoard run for each piece of work. Parts share the progress callback."""
 
-    def __init__(self, folder: str | Path, advance: Callable[[float, bool], None]) -> None:
+    def __init__(self, folder: str | Path, advance: Callable[[str, float, bool], None]) -> None:
         self._folder, self._advance = Path(folder), advance
         self._events = self._folder / f"events.out.tfevents.{int(time.time())}.{uuid.uuid4().hex[:8]}"
         self._last_step, self._next_picture = 0, 0.0
@@ -60,8 +60,8 @@ class Board(Monitor):
         except OSError as error:
             raise OSError(error.errno, f"cannot write the logs ({error.strerror})", str(self._folder)) from None
 
-    def advance(self, work: float, reused: bool = False) -> None:
-        self._advance(work, reused)
+    def advance(self, share: float, reused: bool = False) -> None:
+        self._advance(self._folder.name.rpartition("-")[0], share, reused)
 
     def scalars(self, step: int, values: Mapping[str, float]) -> None:
         self._write(step, [scalar_pb(tag(name), np.float32(value)) for name, value in values.items()])

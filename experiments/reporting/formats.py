@@ -6,6 +6,8 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from tabulate import tabulate
+
 from experiments.reporting.items import Sheet
 from ser_gan.table_files import escape_cell
 
@@ -29,23 +31,21 @@ def wrapped(paragraph: str) -> str:
     return textwrap.fill(paragraph, TERMINAL_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
+def _tabulated(rows: Iterable[Iterable[str]], style: str, align: str | None = None) -> str:
+    header, *body = map(list, rows)
+    return tabulate(body, header, style, disable_numparse=True, stralign=align)
+
+
 def as_text(sheet: Sheet) -> str:
-    rows = [sheet.header, *sheet.rows[: sheet.shown_rows]]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  " + "   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join([f"{sheet.number}: {sheet.title}", *lines, wrapped(sheet.note)]).rstrip()
+    table = textwrap.indent(_tabulated([sheet.header, *sheet.rows[: sheet.shown_rows]], "plain", "left"), "  ")
+    return "\n".join([f"{sheet.number}: {sheet.title}", table, wrapped(sheet.note)]).rstrip()
 
 
 def as_markdown(sheet: Sheet) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(text.split()))
 
-    rows = [
-        map(escaped, sheet.header),
-        ["---"] * len(sheet.header),
-        *(map(escaped, row) for row in sheet.rows),
-    ]
-    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    table = _tabulated((map(escaped, row) for row in (sheet.header, *sheet.rows)), "github")
     return f"**{sheet.number}.** {escaped(sheet.title)}\n\n{table}\n\n{escaped(sheet.note)}".rstrip() + "\n"
 
 
@@ -64,14 +64,8 @@ def as_latex(sheet: Sheet) -> str:
     def escaped(text: str) -> str:
         return " ".join(text.split()).translate(str.maketrans(_LATEX))
 
-    header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in (sheet.header, *sheet.rows))
-    lines = [
-        r"\begin{table}",
-        r"\centering",
-        rf"\begin{{tabular}}{{{'l' * len(sheet.header)}}}",
-        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-        r"\end{tabular}",
-        rf"\caption{{{escaped(f'{sheet.title}. {sheet.note}')}}}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
+    table = _tabulated((map(escaped, row) for row in (sheet.header, *sheet.rows)), "latex_raw")
+    for rule in ("toprule", "midrule", "bottomrule"):  # tabulate's own booktabs style would escape the cells again
+        table = table.replace("\\hline", f"\\{rule}", 1)
+    caption = escaped(f"{sheet.title}. {sheet.note}")
+    return f"\\begin{{table}}\n\\centering\n{table}\n\\caption{{{caption}}}\n\\end{{table}}\n"

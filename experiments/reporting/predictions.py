@@ -1,13 +1,10 @@
 """The output of `predict`, in the format of its name."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from experiments.reporting.formats import csv_text
-from ser_gan.classifiers.predictor import Answers
 from ser_gan.errors import InputError
 from ser_gan.runtime.files import atomic_path, write_text
 
@@ -18,13 +15,6 @@ PARQUET_ENDINGS = (".parquet", ".pq")
 def check_name(path: Path) -> None:
     if path.suffix.lower() not in (*SEPARATORS, *PARQUET_ENDINGS):
         raise InputError(f"{path}: the labels can be written as .csv, .tsv or .parquet.")
-
-
-def as_frame(ids: np.ndarray, classes: Sequence[str], answers: Answers) -> pd.DataFrame:
-    probabilities, unfamiliar = answers
-    columns = {"id": ids, "label": np.array(classes)[probabilities.argmax(axis=1)]}
-    columns |= {f"p_{label}": column for label, column in zip(classes, probabilities.T, strict=True)}
-    return pd.DataFrame(columns).assign(unfamiliar=unfamiliar).astype({"unfamiliar": "boolean"})
 
 
 def as_text(frame: pd.DataFrame, separator: str = ",") -> str:

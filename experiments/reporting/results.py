@@ -1,18 +1,14 @@
 """results.json and the arrays beside it: all that a report is drawn from."""
 
-import hashlib
 import json
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ser_gan.errors import InputError
-from ser_gan.runtime.archives import AnyPath, Arrays, as_damage, check_format, read_arrays, under, write_arrays
+from ser_gan.runtime import archives
+from ser_gan.runtime.archives import AnyPath, Arrays, as_damage, checksum, plain, read_arrays, under, write_arrays
 from ser_gan.runtime.files import write_text
-from ser_gan.runtime.stored_fields import check_fields
 
 FORMAT, FORMAT_VERSION = "ser-gan results", 1
 Row = dict[str, Any]
@@ -71,7 +67,7 @@ class Results:
         write_arrays(Path(folder, "arrays.npz"), self.arrays)
         contents = {"format": FORMAT, "format_version": FORMAT_VERSION, **self.run}
         contents = plain(contents | {"rows": self.rows, "facts": self.facts})
-        contents["checksum"] = _checksum(contents, self.arrays)
+        contents["checksum"] = checksum(contents, self.arrays)
         write_text(Path(folder, "results.json"), json.dumps(contents, indent=1, ensure_ascii=False) + "\n")
 
     @classmethod
@@ -80,33 +76,14 @@ class Results:
         text = path.read_bytes()
         with as_damage(path):
             run = json.loads(text)
-            check_format(path, run, FORMAT, FORMAT_VERSION)
+            archives.check_format(path, run, FORMAT, FORMAT_VERSION)
         arrays = read_arrays(path.with_name("arrays.npz"))
         with as_damage(path):
-            check_fields(run, FIELDS)
+            archives.check_fields(run, FIELDS)
             for claim in run["claims"]:
-                check_fields(claim, {"claim": str, "verdict": str, "evidence": str})
+                archives.check_fields(claim, {"claim": str, "verdict": str, "evidence": str})
             verified = "checksum" in run  # release 0.2.0 wrote none
-            if verified and run.pop("checksum") != _checksum(run, arrays):
+            if verified and run.pop("checksum") != checksum(run, arrays):
                 raise InputError(f"{path}: the file is damaged or edited, or arrays.npz is not its own.")
         rows, facts = run.pop("rows"), run.pop("facts")
         return cls(run, rows, facts, arrays, None if verified else path)
-
-
-def _checksum(contents: dict[str, Any], arrays: Arrays) -> str:
-    """A hash of every figure in both files: JSON with a changed digit is still JSON."""
-    checksum = hashlib.sha256(json.dumps(contents).encode())
-    for name, array in sorted((name, np.asarray(array)) for name, array in arrays.items()):
-        checksum.update(json.dumps([name, array.dtype.str, array.shape]).encode() + array.tobytes())
-    return checksum.hexdigest()
-
-
-def plain(value: Any) -> Any:
-    """As strict JSON holds it: lists for arrays, and null for a number that is undefined."""
-    if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist())
-    if isinstance(value, dict):
-        return {name: plain(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

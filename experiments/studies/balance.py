@@ -1,49 +1,65 @@
 """Chapter 5: similarity against discriminability, overfitting, and the norm of the cycle loss."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 
-from experiments.cli.inputs import Setup
 from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
 from experiments.reporting.results import Results
 from experiments.studies import published, uar_tables
-from experiments.studies.claims import featured_lambda
-from experiments.studies.conditions import ALL_LAMBDAS, gan, real_arms, synthetic_arms, with_gan
-from experiments.studies.study import Findings, Study
-from experiments.studies.transfer import gaps_to_target, overlap_items
+from experiments.studies.claims import Claim, closer, featured_lambda
+from experiments.studies.conducting import StudyResults
+from experiments.studies.thesis_conditions import ALL_LAMBDAS, gan, real_conditions, synthetic_conditions, with_gan
+from experiments.studies.transfer import by_sampler, gaps_to_target, overlap_items
+from ser_gan.evaluation.conditions import Run
 from ser_gan.evaluation.descriptions import Describe, JointMap
+from ser_gan.evaluation.experiment import Experiment
 from ser_gan.runtime.archives import Arrays, prefixed, under
 
+TABLE_5_1 = published.Published(
+    "Table 5.1",
+    published.ACROSS,
+    """
+           | Syn.         | Real + Syn.
+    syn_-1 | 42.82 ± 0.43 | 41.22 ± 0.46
+    """,
+)
 
-def measure(setup: Setup) -> Study:
-    folds, lambdas = setup.cross, setup.lambdas or ALL_LAMBDAS
-    similar = gan(setup, 0.0, lambda_mean_std=setup.preset.gan.lambda_mean_std or 1.0)
-    setup = replace(setup, preset=replace(setup.preset, gan=gan(setup, 0.0, lambda_mean_std=0.0)), notes=[])
-    norms = [gan(setup, featured_lambda(lambdas), cycle_norm=norm) for norm in ("l2", "l1")]
-    compared = [gan(setup, value) for value in sorted({0.0, *lambdas})]
+
+def measure(experiment: Experiment, runner: Run) -> StudyResults:
+    folds, lambdas = experiment.cross, experiment.settings.lambda_cls or ALL_LAMBDAS
+    plain = partial(gan, experiment, lambda_mean_std=0.0)
+    similar = gan(experiment, 0.0, lambda_mean_std=experiment.settings.preset.gan.lambda_mean_std or 1.0)
+    norms = [plain(featured_lambda(lambdas), cycle_norm=norm) for norm in ("l2", "l1")]
+    compared = [plain(value) for value in sorted({0.0, *lambdas})]
     described = [with_gan(folds, Describe(), settings) for settings in (similar, *compared, *norms)]
-    maps = [with_gan(folds, JointMap(), gan(setup, value)) for value in lambdas]
-    synthetic = [arm for settings in (similar, *norms) for arm in synthetic_arms(setup, True, settings)]
-    scored = real_arms(setup, True) + synthetic
-    yield described + maps + scored
+    maps = [with_gan(folds, JointMap(), plain(value)) for value in lambdas]
+    synthetic = [each for settings in (similar, *norms) for each in synthetic_conditions(experiment, True, settings)]
+    scored = real_conditions(experiment, True) + synthetic
+    outcomes = runner(described + maps + scored)
 
     arrays: Arrays = {}
-    for arm in maps:
-        arrays |= prefixed(f"map/{arm.tags['sampler']}", arm.results[0])
-    for arm in synthetic:
-        curves = under("history", arm.results[0])
-        arrays |= prefixed(f"losses/{arm.tags['sampler']}/{arm.labels['condition']}", curves)
-    names = [arm.tags["sampler"] for arm in described]
+    for each in maps:
+        arrays |= prefixed(f"map/{each.tags['sampler']}", outcomes[each].results[0])
+    for each in synthetic:
+        curves = under("history", outcomes[each].results[0])
+        arrays |= prefixed(f"losses/{each.tags['sampler']}/{each.labels['condition']}", curves)
+    names = [each.tags["sampler"] for each in described]
     facts = {
-        "to_target": gaps_to_target(described, folds[0].train),
+        "to_target": gaps_to_target(by_sampler(outcomes[each] for each in described), folds[0].train),
         "similar": names[0],
         "compared": names[1:-2],
         "norms": dict(zip(("L2", "L1"), names[-2:], strict=True)),
-        "maps": [arm.tags["sampler"] for arm in maps],
+        "maps": [each.tags["sampler"] for each in maps],
     }
-    return Findings(scored, facts, arrays)
+    return StudyResults([outcomes[each] for each in scored], facts, arrays)
+
+
+def claims(studies: Mapping[str, StudyResults]) -> Iterator[Claim]:
+    similar, gaps, compared = (studies["balance"].facts[name] for name in ("similar", "to_target", "compared"))
+    yield closer(f"{similar} is closest to the target", gaps, [similar], compared)
 
 
 def _loss_curves(results: Results, number: str, sampler: str) -> Plot:
@@ -80,9 +96,9 @@ def report(results: Results) -> list[Item]:
     )
     shown = {name: gaps[name] for name in (similar, facts["compared"][0])}
     return [
-        *overlap_items(results, "Figure 5.1", "Distance to the target with the mean-std loss", shown, results.classes),
+        *overlap_items("Figure 5.1", "Distance to the target with the mean-std loss", shown, results.classes),
         table,
-        *published.beside(results, "Table 5.1", table),
+        *TABLE_5_1.beside(results, table),
         Plot(
             "Figure 5.2",
             "Joint distribution of emotional and non-emotional features",

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from experiments.cli.inputs import Setup
 from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
 from experiments.reporting.results import Results
 from experiments.studies import published, uar_tables
-from experiments.studies.study import Findings, Study
-from ser_gan.classifiers import Svm
+from experiments.studies.conducting import StudyResults
+from ser_gan.classifiers.svm import SAHUS_SVM
 from ser_gan.evaluation.classifying import Classify
-from ser_gan.evaluation.conditions import Arm, SamplerFactory
+from ser_gan.evaluation.conditions import Condition, Run, SamplerFactory
 from ser_gan.evaluation.descriptions import Compressed, History
+from ser_gan.evaluation.experiment import Experiment
 from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.samplers import AutoEncoderSampler, ConditionalGANSampler
 from ser_gan.samplers.prior import nearest_component
@@ -28,19 +28,35 @@ COMPRESSIONS = {
     "LDA (2-D)": {"condition": "lda"},
     "PCA (2-D)": {"condition": "pca"},
 }
+POSTER_TABLE_1 = published.Published(
+    "Poster table 1",
+    published.POSTER,
+    """
+            | Raw features | Code vectors (2-D) | Auto-encoder (100-D) | LDA (2-D) | PCA (2-D)
+    UAR (%) | 57.88        | 56.38              | 53.92                | 48.7      | 43.12
+    """,
+)
+POSTER_TABLE_2 = published.Published(
+    "Poster table 2",
+    published.POSTER,
+    """
+            | Chance | Syn.  | Real  | Real + Syn.
+    UAR (%) | 25     | 33.75 | 57.88 | 58.38
+    """,
+)
 
 
-def _poster_folds(setup: Setup) -> list[Fold]:
+def _poster_folds(experiment: Experiment) -> list[Fold]:
     """The poster leaves out IEMOCAP's "excited", which the thesis merges into "happy"."""
-    original = setup.target.original_labels
-    if original is None or not {"excited", "happy"} <= set(original[setup.target.labels == "happy"]):
-        return setup.within
-    setup.notes.append('The poster\'s tables leave out the rows that were labelled "excited".')
-    return replace(setup, target=setup.target.take(original != "excited"), notes=[]).within
+    original = experiment.target.original_labels
+    if original is None or not {"excited", "happy"} <= set(original[experiment.target.labels == "happy"]):
+        return experiment.within
+    experiment.notes.append('The poster\'s tables leave out the rows that were labelled "excited".')
+    return replace(experiment, target=experiment.target.take(original != "excited"), notes=[]).within
 
 
-def measure(setup: Setup) -> Study:
-    preset, poster = setup.preset, _poster_folds(setup)
+def measure(experiment: Experiment, runner: Run) -> StudyResults:
+    preset, poster = experiment.settings.preset, _poster_folds(experiment)
     makers: dict[str, SamplerFactory] = {
         "aae": lambda fold: AutoEncoderSampler(preset=preset.aae),
         "autoencoder": lambda fold: PlainAutoEncoder(preset=preset.aae),
@@ -48,40 +64,43 @@ def measure(setup: Setup) -> Study:
         "vanilla": lambda fold: VanillaGAN(preset=preset.cgan, autoencoder=preset.aae),
     }
 
-    def arm(scope: str, folds: Sequence[Fold], measurement: Classify | Compressed, sampler: str | None = None) -> Arm:
-        tags = {"scope": scope, "sampler": sampler}
-        return Arm(folds, measurement, makers.get(sampler or ""), tags, setup.gan_seeds if sampler else 1)
+    def condition(
+        scope: str, folds: Sequence[Fold], measurement: Classify | Compressed, sampler: str | None = None
+    ) -> Condition:
+        tags, seeds = {"scope": scope, "sampler": sampler}, experiment.settings.gan_seeds if sampler else 1
+        return Condition(folds, measurement, makers.get(sampler or ""), tags, seeds)
 
-    def svm_arms(scope: str, folds: Sequence[Fold], sampler: str) -> list[Arm]:
+    def svm_conditions(scope: str, folds: Sequence[Fold], sampler: str) -> list[Condition]:
         return [
-            arm(scope, folds, Classify("real", Svm())),
-            arm(scope, folds, Classify("syn", Svm(), real=False), sampler),
-            arm(scope, folds, Classify("real+syn", Svm()), sampler),
+            condition(scope, folds, Classify("real", SAHUS_SVM)),
+            condition(scope, folds, Classify("syn", SAHUS_SVM, real=False), sampler),
+            condition(scope, folds, Classify("real+syn", SAHUS_SVM), sampler),
         ]
 
-    coded = arm("poster", poster, Compressed("code"), "aae")
+    coded = condition("poster", poster, Compressed("code"), "aae")
     scored = [
         coded,
-        arm("poster", poster, Compressed("code"), "autoencoder"),
-        *(arm("poster", poster, Compressed(name)) for name in ("lda", "pca")),
-        *svm_arms("poster", poster, "aae"),
-        *svm_arms("within", setup.within, "cgan"),
-        *(svm_arms("cross", setup.cross, "cgan") if setup.test else []),
+        condition("poster", poster, Compressed("code"), "autoencoder"),
+        *(condition("poster", poster, Compressed(name)) for name in ("lda", "pca")),
+        *svm_conditions("poster", poster, "aae"),
+        *svm_conditions("within", experiment.within, "cgan"),
+        *(svm_conditions("cross", experiment.cross, "cgan") if experiment.test else []),
     ]
-    histories = {name: Arm(setup.whole, History(), makers[name]) for name in ("vanilla", "cgan")}
-    yield [*scored, *histories.values()]
+    histories = {name: Condition(experiment.whole, History(), makers[name]) for name in ("vanilla", "cgan")}
+    outcomes = runner([*scored, *histories.values()])
 
     arrays: Arrays = {}
     on_component = {}
     for part in ("train", "test"):
-        codes = [result[f"codes/{part}"] for result in coded.results[: len(poster)]]
-        labels = [getattr(fold, part).class_numbers(setup.emotions) for fold in poster]
+        codes = [result[f"codes/{part}"] for result in outcomes[coded].results[: len(poster)]]
+        labels = [getattr(fold, part).class_numbers(experiment.emotions) for fold in poster]
         arrays |= {f"{part}/codes": codes[0], f"{part}/labels": labels[0]}
-        nearest = nearest_component(np.concatenate(codes), len(setup.emotions))
+        nearest = nearest_component(np.concatenate(codes), len(experiment.emotions))
         on_component[part] = 100 * (nearest == np.concatenate(labels)).mean()
     for name, history in histories.items():
-        arrays |= prefixed(name, history.results[0])
-    return Findings(scored, {"split": setup.split, "on_own_component": on_component}, arrays)
+        arrays |= prefixed(name, outcomes[history].results[0])
+    facts = {"split": experiment.split, "on_own_component": on_component}
+    return StudyResults([outcomes[each] for each in scored], facts, arrays)
 
 
 def report(results: Results) -> list[Item]:
@@ -102,13 +121,7 @@ def report(results: Results) -> list[Item]:
         "Poster table 2",
         f"SVM with rows decoded from the prior, {where}",
         ["", "Chance", "Syn.", "Real", "Real + Syn."],
-        [
-            [
-                "UAR (%)",
-                f"{100 / len(results.classes):.2f}",
-                *(cell(condition=c) for c in ("syn", "real", "real+syn")),
-            ]
-        ],
+        [["UAR (%)", f"{100 / len(results.classes):.2f}", *(cell(condition=c) for c in ("syn", "real", "real+syn"))]],
     )
     parts = {"Training rows": "train", "Test rows": "test"}
     codes = {title: (arrays[f"{part}/codes"], arrays[f"{part}/labels"]) for title, part in parts.items()}
@@ -120,9 +133,9 @@ def report(results: Results) -> list[Item]:
     scopes = {"within": where} | ({"cross": uar_tables.across(results)} if "test" in results.run["tables"] else {})
     return [
         compression,
-        *published.beside(results, "Poster table 1", compression),
+        *POSTER_TABLE_1.beside(results, compression),
         synthetic,
-        *published.beside(results, "Poster table 2", synthetic),
+        *POSTER_TABLE_2.beside(results, synthetic),
         Plot(
             "Poster codes",
             "Code vectors of the adversarial auto-encoder, first fold",

@@ -1,145 +1,131 @@
 """Every augmenter against the best method that uses real rows alone."""
 
-from collections.abc import Generator, Sequence
-from copy import copy
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from experiments.cli import flags
-from experiments.cli.inputs import Setup
-from experiments.studies.comparison_report import report
-from experiments.studies.conditions import fold_facts, real_arms
-from experiments.studies.study import Findings, Study, together
-from experiments.studies.verdict import Outcome, verdict
-from ser_gan.classifiers import VALIDATION_FOLDS, Svm
-from ser_gan.classifiers.metrics import Gain
-from ser_gan.errors import InputError
+from experiments.studies.comparison_report import BEST, report
+from experiments.studies.conducting import StudyResults
+from experiments.studies.thesis_conditions import fold_facts, real_conditions
+from experiments.studies.verdict import Gains, verdict
+from ser_gan.classifiers import CLASSIFIERS
+from ser_gan.classifiers.base import VALIDATION_FOLDS
 from ser_gan.evaluation import augmenters
+from ser_gan.evaluation.batching import side_by_side
 from ser_gan.evaluation.classifying import Classify
-from ser_gan.evaluation.conditions import Arm, find_arm
+from ser_gan.evaluation.conditions import Condition, Outcome, Run, find
 from ser_gan.evaluation.descriptions import Novelty
+from ser_gan.evaluation.experiment import Experiment
+from ser_gan.samplers import SAMPLERS
 from ser_gan.tables.folds import FOLDS, Fold, validation_folds, with_fewer_labels
 
 __all__ = ["measure", "report"]
 
-SVM_C_VALUES = (0.3, 1.0, 3.0, 10.0, 30.0)
+SCALINGS = ("by_training", "by_itself")  # of the test rows
 SHIFT_ACROSS_CORPORA = 1.0
 COPY_DISTANCE = 0.1  # as a share of the distance at which an unseen real row lies
 
 
-def _sizes() -> list[int | None]:
-    typed = {size.strip().lower() for size in flags.given("labelled_per_class")}
-    if not typed or not all(size == "all" or (size.isdecimal() and int(size) >= 2) for size in typed):
-        raise InputError("--labelled_per_class takes whole numbers from 2 up, and `all`.")
-    return [*sorted({int(size) for size in typed - {"all"}}), *[None] * ("all" in typed)]
-
-
-def _methods(setup: Setup, shift: float) -> list[str]:
-    known = list(augmenters.factories(setup))
-    typed = {name.strip().lower() for name in flags.given("methods", known)}
-    if unknown := typed - set(known):
-        raise InputError(f"--methods has no {min(unknown)}. Choose from {', '.join(known)}.")
-    typed |= {"cyclegan", "self_training", *["mean_shift"] * bool(shift)}  # the closing sentence needs them
-    return [name for name in known if name in typed]
-
-
-def _real_only(setup: Setup, folds: Sequence[Fold], tags: dict[str, Any]) -> list[Arm]:
-    real, control, _ = real_arms(setup, setup.test is not None)
+def _real_only(experiment: Experiment, folds: Sequence[Fold], tags: Mapping[str, Any], repeats: int) -> list[Condition]:
+    """Returns a condition for each registered classifier. The network is there twice: as Real, and as the control."""
     linear = augmenters.real_only(folds, tags)
-    measurements = (real.measurement, control.measurement, linear.measurement, Classify("svm", Svm(SVM_C_VALUES)))
+    networks = real_conditions(experiment, experiment.test is not None, repeats)[:2]
+    special = {"network": [each.measurement for each in networks], "linear": [linear.measurement]}
+    measurements = [each for name in CLASSIFIERS for each in special.get(name) or [Classify(name, CLASSIFIERS[name]())]]
     return [replace(linear, measurement=measurement) for measurement in measurements]
 
 
-def _best_of(arms: Sequence[Arm], validated: Sequence[Sequence[Arm]], repeats: int) -> Arm:
-    """On each fold, the method that did best on that fold's validation speakers."""
-    linear = [arm.labels["condition"] for arm in arms].index("linear")
-    chosen = [int(np.argmax([arm.score().mean for arm in rivals])) if rivals else linear for rivals in validated]
+def _best_of(outcomes: Sequence[Outcome], validated: Sequence[Sequence[Outcome]], repeats: int) -> Outcome:
+    """Takes, on each fold, the method that did best on that fold's validation speakers."""
+    first, linear = outcomes[0].condition, find(outcomes, condition="linear")
+    chosen = [outcomes[int(np.argmax([each.score.mean for each in of]))] if of else linear for of in validated]
     results = [
-        {name: np.resize(arms[n].results[at][name], (repeats, len(fold.test))) for name in ("by_itself", "by_training")}
-        | {"facts/chosen": np.array(arms[n].labels["condition"])}
-        for at, (n, fold) in enumerate(zip(chosen, arms[0].folds, strict=True))
+        {name: np.resize(best.results[at][name], (repeats, len(fold.test))) for name in SCALINGS}
+        | {"facts/chosen": np.array(best.condition.labels["condition"])}
+        for at, (best, fold) in enumerate(zip(chosen, first.folds, strict=True))
     ]
-    return replace(arms[0], tags=arms[0].tags | {"condition": "best real-only"}, results=results)
+    return Outcome(replace(first, tags={**first.tags, "condition": BEST}), results)
 
 
-def _novelty(arm: Arm) -> dict[str, float]:
-    ratios = np.concatenate([result["synthetic"] / np.median(result["test"]) for result in arm.results])
-    return {"distance": float(np.median(ratios)), "copies": 100 * float((ratios < COPY_DISTANCE).mean())}
+def _novelty(outcome: Outcome) -> dict[str, Any]:
+    ratios = np.concatenate([result["synthetic"] / np.median(result["test"]) for result in outcome.results])
+    copies = 100 * float((ratios < COPY_DISTANCE).mean())
+    return {"test_scaling": SCALINGS[0], **outcome.condition.tags, "distance": np.median(ratios), "copies": copies}
 
 
-def _folds(setup: Setup, size: int | None) -> list[Fold]:
+def _folds(experiment: Experiment, size: int | None) -> list[Fold]:
     """Which rows get a label moves a gain by several points, so a test corpus gets as many draws as folds would."""
-    folds = setup.within if setup.test is None else setup.cross
-    if size and setup.test is not None:
+    folds = experiment.within if experiment.test is None else experiment.cross
+    if size and experiment.test is not None:
         folds = [replace(folds[0], name=f"draw{number + 1}") for number in range(FOLDS)]
-    return [with_fewer_labels(fold, size, setup.seed) if size else fold for fold in folds]
+    return [with_fewer_labels(fold, size) if size else fold for fold in folds]
 
 
-def _at_size(setup: Setup, size: int | None, methods: list[str], shift: float) -> Generator[list[Arm], None, Findings]:
-    folds = _folds(setup, size)
-    tags = augmenters.AS_PREDICTED | {"labelled_per_class": size}
-    real = _real_only(setup, folds, tags)
-    once = copy(setup)
-    once.repeats = 1
+def _with_gains(outcome: Outcome, scaling: str, **references: Outcome) -> Outcome:
+    outcome = replace(outcome, test_scaling=scaling)
+    scores = {name: replace(reference, test_scaling=scaling).score for name, reference in references.items()}
+    return replace(outcome, gains={name: outcome.score.gain_over(score) for name, score in scores.items()})
+
+
+def _at_size(
+    experiment: Experiment, size: int | None, variants: Sequence[tuple[str, float]], runner: Run
+) -> StudyResults:
+    """Scores the real-only methods, and each sampler with each of its domain shifts, on one size of labelled set."""
+    settings, folds, tags = experiment.settings, _folds(experiment, size), {"labelled_per_class": size}
     inner = (validation_folds(fold, VALIDATION_FOLDS) for fold in folds)
-    validated = [_real_only(once, parts, tags) if parts else [] for parts in inner]
-    yield [*real, *(arm for arms in validated for arm in arms)]
-
-    best, linear = _best_of(real, validated, setup.repeats), find_arm(real, condition="linear")
-    samplers = augmenters.factories(setup)
-    shiftable = [name for name in methods if shift and "domain_shift" in samplers[name](folds[0]).get_params()]
-    variants = [(name, 0.0) for name in methods] + [(name, shift) for name in shiftable]
-    synthetic = [
-        augmenters.augmented(
-            linear,
-            augmenters.factories(setup, moved)[name],
-            with_real,
-            {
-                "sampler": name,
-                "domain_shift": moved,
-                "lambda_cls": setup.only_gan.lambda_cls if name == "cyclegan" else None,
-            },
-            setup.gan_seeds,
-        )
-        for name, moved in variants
-        for with_real in (True, False)
-    ]
-    novelty = [replace(arm, measurement=Novelty(), seeds=1) for arm in synthetic[::2]]
-    yield synthetic + novelty
+    validating = [_real_only(experiment, parts, tags, 1) if parts else [] for parts in inner]
+    tested = _real_only(experiment, folds, tags, settings.repeats)
+    outcomes = runner([*tested, *chain.from_iterable(validating)])
+    real = [outcomes[each] for each in tested]
+    best = _best_of(real, [[outcomes[each] for each in rivals] for rivals in validating], settings.repeats)
+    linear, synthetic = find(real, condition="linear"), []
+    for name, shift in variants:
+        lambda_cls = settings.only_gan.lambda_cls if name == "cyclegan" else None
+        named = tags | {"sampler": name, "domain_shift": shift, "lambda_cls": lambda_cls}
+        for with_real in (True, False):
+            condition = augmenters.augmented(linear, augmenters.sampler_named(name, settings, shift), with_real)
+            synthetic.append(replace(condition, tags=named, seeds=settings.gan_seeds))
+    novelty = [replace(each, measurement=Novelty(), seeds=1) for each in synthetic[::2]]
+    outcomes = runner(synthetic + novelty)
 
     scored = []
-    for scaling in ("by_training", "by_itself"):
-        reference, *others = (replace(a, tags=a.tags | {"test_scaling": scaling}) for a in (best, *real, *synthetic))
-        for arm in others:
-            arm.tags["gain"] = vars(arm.score().gain_over(reference.score()))
-            if arm.sampler:
-                arm.tags["gain_over_linear"] = vars(arm.score().gain_over(others[real.index(linear)].score()))
-        scored += [reference, *others]
-    return Findings(scored, {"novelty": [arm.tags | _novelty(arm) for arm in novelty]})
+    for scaling in SCALINGS:
+        scored += [_with_gains(best, scaling), *(_with_gains(each, scaling, gain=best) for each in real)]
+        scored += [_with_gains(outcomes[each], scaling, gain=best, gain_over_linear=linear) for each in synthetic]
+    return StudyResults(scored, {"novelty": [_novelty(outcomes[each]) for each in novelty]})
 
 
-def measure(setup: Setup) -> Study:
-    shift = flags.given("domain_shift", 0.0 if setup.test is None or setup.self_label else SHIFT_ACROSS_CORPORA)
-    sizes, methods = _sizes(), _methods(setup, shift)
-    found = yield from together([_at_size(setup, size, methods, shift) for size in sizes])
+def measure(
+    experiment: Experiment, runner: Run, sizes: Sequence[int | None] = (None,), methods: Collection[str] = SAMPLERS
+) -> StudyResults:
+    """`sizes` are numbers of labelled rows per class, where None is all. `methods` are names of samplers."""
+    self_label, shift = experiment.settings.self_label, experiment.settings.domain_shift
+    if shift is None:
+        shift = 0.0 if experiment.test is None or self_label else SHIFT_ACROSS_CORPORA
+    wanted = {*methods, "cyclegan", *["mean_shift"] * bool(shift)}  # the verdict needs them
+    names = [name for name in SAMPLERS if (self_label if name == "self_training" else name in wanted)]
+    variants = [(name, 0.0) for name in names]
+    variants += [(name, shift) for name in names if shift and "domain_shift" in SAMPLERS[name]().get_params()]
+    found = side_by_side([partial(_at_size, experiment, size, variants) for size in sizes], runner)
 
-    largest = [arm for arm in found[-1].scored if arm.tags.items() >= augmenters.AS_PREDICTED.items()]
-    gains = {
-        (arm.tags["sampler"], arm.tags["domain_shift"]): arm for arm in largest if arm.labels["condition"] == "real+syn"
+    largest = {
+        (name, moved): find(found[-1].scored, condition="real+syn", sampler=name, domain_shift=moved)
+        for name, moved in variants
     }
-    outcomes = {
-        key: Outcome(Gain(**arm.tags["gain"]), Gain(**arm.tags["gain_over_linear"])) for key, arm in gains.items()
-    }
-    without_gan = ("mean_shift", shift) if shift else ("self_training", 0.0) if setup.self_label else None
-    gans_share = without_gan and gains["cyclegan", shift].score().gain_over(gains[without_gan].score())
+    without_gan = largest.get(("mean_shift", shift) if shift else ("self_training", 0.0))
+    gans_share = largest["cyclegan", shift].score.gain_over(without_gan.score) if without_gan else None
     facts = {
-        "split": setup.split if setup.test is None else None,
-        "folds": fold_facts(_folds(setup, None)),
+        "split": experiment.split if experiment.test is None else None,
+        "folds": fold_facts(_folds(experiment, None)),
         "sizes": sizes,
         "domain_shift": shift,
         "novelty": found[-1].facts["novelty"],
-        "verdict": verdict(outcomes, sizes[-1], shift, gans_share),
+        "verdict": verdict(
+            {key: Gains(*each.gains.values()) for key, each in largest.items()}, sizes[-1], shift, gans_share
+        ),
     }
-    return Findings([arm for findings in found for arm in findings.scored], facts)
+    return StudyResults([outcome for each in found for outcome in each.scored], facts)

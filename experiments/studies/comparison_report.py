@@ -8,7 +8,7 @@ from experiments.reporting.items import Item, Plot, Sheet
 from experiments.reporting.results import Results, Row
 from experiments.studies import uar_tables
 from experiments.studies.verdict import amount
-from ser_gan.classifiers.metrics import Gain
+from ser_gan.evaluation.intervals import Gain
 
 BEST = "best real-only"
 METHOD = (

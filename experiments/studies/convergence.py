@@ -1,76 +1,70 @@
 """How one fold's CycleGAN improves as it trains: Eq. 4.1 and Syn. UAR against its iterations."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from experiments.cli import flags
-from experiments.cli.inputs import Setup
 from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
 from experiments.reporting.results import Results
 from experiments.studies import uar_tables
-from experiments.studies.conditions import network, with_gan
-from experiments.studies.study import Findings, Study
-from experiments.studies.transfer import gaps_to_target
+from experiments.studies.conducting import StudyResults
+from experiments.studies.thesis_conditions import network
+from experiments.studies.transfer import by_sampler, gaps_to_target
 from ser_gan.errors import InputError
+from ser_gan.evaluation import costs
 from ser_gan.evaluation.classifying import Classify
-from ser_gan.evaluation.conditions import Arm
+from ser_gan.evaluation.conditions import Condition, Run
 from ser_gan.evaluation.descriptions import Describe
+from ser_gan.evaluation.experiment import Experiment
 from ser_gan.evaluation.trials import Measurement
 from ser_gan.presets import THESIS
 from ser_gan.runtime.archives import Arrays
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Workspace
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.samplers import CycleGANSampler
 from ser_gan.tables import Table
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ContinuedSampler(CycleGANSampler):
     """Goes on from the end of a shorter run. That is exact, since no step depends on the number of epochs."""
 
-    def __init__(self, source: Table, *, preset: Any, start: int, random_state: Any = None) -> None:
-        super().__init__(source, preset=preset, random_state=random_state)
-        self.start = start  # the epoch at which the shorter run ends
+    start: int = 0  # the epoch at which the shorter run ends
 
-    def plan(self, table: Table) -> dict[str, float]:
-        plan = super().plan(table)
-        plan[self.key(table)] *= 1 - self.start / self.settings.epochs
-        return plan
-
-    def _learn(self, table: Table, workspace: Workspace, checkpoint: Slot) -> Arrays:
+    def _learn(self, table: Table, run: TrainingRun) -> Arrays:
         endless = CycleGANSampler(self.source, preset=replace(self.settings, epochs=1), random_state=self.seed_)
-        return super()._learn(table, workspace, workspace.store.lasting_slot(endless.key(table)))
+        return super()._learn(table, replace(run, checkpoint=run.store.lasting_checkpoint(endless.key(table))))
 
 
-def measure(setup: Setup) -> Study:
-    number, longest = flags.given("fold"), setup.only_gan
-    if number > len(setup.within):
-        raise InputError(f"--fold must be from 1 to {len(setup.within)}.")
-    fold = setup.within[number - 1]
-    real = Arm([fold], Classify("real", network(setup, "real", False)))
+@costs.learning_work.register
+def _continued_work(sampler: ContinuedSampler, table: Table) -> dict[str, float]:
+    work = costs.cyclegan_work(sampler, table)
+    work[sampler.key(table)] *= 1 - sampler.start / sampler.settings.epochs
+    return work
+
+
+def measure(experiment: Experiment, runner: Run, fold_number: int = 1, stage_count: int = 8) -> StudyResults:
+    if fold_number > len(experiment.within):
+        raise InputError(f"--fold must be from 1 to {len(experiment.within)}.")
+    fold, longest = experiment.within[fold_number - 1], experiment.settings.only_gan
+    real = Condition([fold], Classify("real", network(experiment, "real", False)))
     # Stages lie closer together at the start, where the model changes fastest.
-    shares = np.linspace(0, 1, flags.given("stages") + 1) ** 2
-    ends = np.unique(np.ceil(shares * longest.epochs).astype(int)).tolist()
+    ends = np.unique(np.ceil(np.linspace(0, 1, stage_count + 1) ** 2 * longest.epochs).astype(int)).tolist()
 
-    def arms(measurement: Measurement) -> list[Arm]:
-        def stage(start: int, end: int) -> Arm:
-            settings = replace(longest, epochs=end)
-            arm = with_gan([fold], measurement, settings)
-            arm.sampler = lambda fold: ContinuedSampler(fold.source, preset=settings, start=start)
-            arm.tags["iterations"] = settings.steps(fold.train.class_sizes.min())
-            return arm
+    def stage(measurement: Measurement, start: int, end: int) -> Condition:
+        sampler = ContinuedSampler(fold.source, preset=replace(longest, epochs=end), start=start)
+        iterations = sampler.settings.steps(fold.train.class_sizes.min())
+        tags = {"sampler": sampler.title, "lambda_cls": longest.lambda_cls, "iterations": iterations}
+        return Condition([fold], measurement, lambda _: sampler, tags)
 
-        return [stage(start, end) for start, end in pairwise(ends)]
-
-    described, judged = arms(Describe()), arms(Classify("syn", network(setup, "syn", False), real=False))
-    yield [real, *described, *judged]
+    measurements = Describe(), Classify("syn", network(experiment, "syn", False), real=False)
+    described, scored = ([stage(each, *span) for span in pairwise(ends)] for each in measurements)
+    outcomes = runner([real, *described, *scored])
     stages = [
-        {"iterations": arm.tags["iterations"], "overlap": gaps[:, 0].mean()}
-        for arm in described
-        for gaps in gaps_to_target([arm], fold.train).values()
+        {"iterations": each.tags["iterations"], "overlap": gaps[:, 0].mean()}
+        for each in described
+        for gaps in gaps_to_target(by_sampler([outcomes[each]]), fold.train).values()
     ]
     facts = {
         "fold": fold.name,
@@ -79,7 +73,7 @@ def measure(setup: Setup) -> Study:
         "pretraining_steps": sum(map(longest.pretrain_steps, fold.train.class_sizes)),
         "thesis_pretraining_steps": sum(map(THESIS.gan.pretrain_steps, fold.train.class_sizes)),
     }
-    return Findings([real, *judged], facts)
+    return StudyResults([outcomes[each] for each in (real, *scored)], facts)
 
 
 def report(results: Results) -> list[Item]:

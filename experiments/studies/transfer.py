@@ -1,21 +1,22 @@
 """Experiment 1 (section 4.3): how close each synthetic set comes to the target, and how separable it is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from experiments.cli.inputs import Setup
 from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
 from experiments.reporting.results import Results
 from experiments.studies import published
-from experiments.studies.conditions import ALL_LAMBDAS, gan, with_gan
-from experiments.studies.study import Findings, Study
-from ser_gan.evaluation.conditions import Arm
+from experiments.studies.claims import Claim, closer, judged, mean_gaps
+from experiments.studies.conducting import StudyResults
+from experiments.studies.thesis_conditions import ALL_LAMBDAS, gan, with_gan
+from ser_gan.evaluation.conditions import Outcome, Run
 from ser_gan.evaluation.descriptions import Describe, examples
-from ser_gan.runtime.archives import under
+from ser_gan.evaluation.experiment import Experiment
+from ser_gan.runtime.archives import Arrays, under
 from ser_gan.tables import Table
 from ser_gan.tables.overlap import overlap, ranking
 from ser_gan.tables.scaling import class_moments, moments
@@ -25,6 +26,30 @@ MOST_PAIRS_ACROSS = 10
 SCALE = (
     "Eq. 4.1 as mean (maximum) over features, in the features' original units. Larger is further apart. "
     "All these maps share one logarithmic colour scale, from 0.001 to 10."
+)
+FIGURE_4_1 = published.Published(
+    "Figure 4.1",
+    published.WITHIN,
+    """
+            | source       | syn_0       | syn_1       | syn_2        | syn_3
+    angry   | 2.56 (313.1) | 0.05 (1.83) | 0.19 (4.87) | 0.78 (11.95) | 1.23 (25.38)
+    happy   | 2.56 (313.1) | 0.11 (1.18) | 0.17 (5.94) | 0.54 (8.24)  | 0.54 (17.0)
+    neutral | 2.56 (313.1) | 0.43 (1.87) | 0.07 (1.78) | 0.33 (4.4)   | 0.85 (12.08)
+    sad     | 2.56 (313.1) | 0.43 (5.62) | 0.19 (8.91) | 0.13 (4.02)  | 0.27 (7.89)
+    """,
+)
+FIGURE_4_2 = published.Published(
+    "Figure 4.2",
+    published.WITHIN,
+    """
+                    | target      | syn_0        | syn_1        | syn_2        | syn_3
+    angry – happy   | 0.05 (0.41) | 0.81 (4.96)  | 1.0 (9.6)    | 1.33 (22.41) | 4.4 (38.18)
+    angry – neutral | 0.18 (1.24) | 2.58 (13.45) | 0.7 (8.62)   | 1.25 (19.97) | 6.81 (53.03)
+    angry – sad     | 0.57 (2.83) | 0.62 (6.13)  | 2.21 (18.85) | 1.34 (21.32) | 6.52 (70.14)
+    happy – neutral | 0.05 (0.34) | 0.76 (4.75)  | 0.23 (3.84)  | 0.96 (13.96) | 3.12 (27.22)
+    happy – sad     | 0.32 (1.47) | 0.16 (3.63)  | 0.84 (13.31) | 0.73 (12.23) | 2.93 (26.9)
+    neutral – sad   | 0.12 (0.6)  | 1.31 (6.0)   | 0.72 (9.26)  | 0.54 (11.91) | 1.24 (12.66)
+    """,
 )
 
 
@@ -36,20 +61,25 @@ def emotion_moments(target: Table) -> np.ndarray:
     return class_moments(target.features, target.class_numbers(target.classes))
 
 
-def gaps_to_target(described: Sequence[Arm], target: Table) -> dict[str, np.ndarray]:
+def by_sampler(outcomes: Iterable[Outcome]) -> dict[str, Arrays]:
+    """Returns the result of each outcome on a single fold, by the name of its synthetic set."""
+    return {outcome.condition.tags["sampler"]: outcome.results[0] for outcome in outcomes}
+
+
+def gaps_to_target(described: Mapping[str, Arrays], target: Table) -> dict[str, np.ndarray]:
     """For each synthetic set, the mean and maximum of Eq. 4.1 to the target for each emotion."""
     real = emotion_moments(target)
-    return {arm.tags["sampler"]: summary(overlap(arm.results[0]["class_moments"], real)) for arm in described}
+    return {name: summary(overlap(found["class_moments"], real)) for name, found in described.items()}
 
 
-def measure(setup: Setup) -> Study:
-    arms = [with_gan(setup.whole, Describe(), gan(setup, value)) for value in setup.lambdas or ALL_LAMBDAS]
-    yield arms
-    target, source = setup.whole[0].train, setup.whole[0].source
+def measure(experiment: Experiment, runner: Run) -> StudyResults:
+    gans = [gan(experiment, value) for value in experiment.settings.lambda_cls or ALL_LAMBDAS]
+    described = by_sampler(runner([with_gan(experiment.whole, Describe(), each) for each in gans]).values())
+    target, source = experiment.whole[0].train, experiment.whole[0].source
     # The source has no labels, so it is compared with the whole target, as in the thesis.
     source_gap = overlap(moments(source.features), moments(target.features))
-    to_target = {"source": np.tile(summary(source_gap), (len(target.classes), 1))} | gaps_to_target(arms, target)
-    sets = {"target": emotion_moments(target)} | {arm.tags["sampler"]: arm.results[0]["class_moments"] for arm in arms}
+    to_target = {"source": np.tile(summary(source_gap), (len(target.classes), 1))} | gaps_to_target(described, target)
+    sets = {"target": emotion_moments(target)} | {name: found["class_moments"] for name, found in described.items()}
     first, second = np.array(list(combinations(range(len(target.classes)), 2))).T
     between = {name: summary(overlap(by_class[first], by_class[second])) for name, by_class in sets.items()}
 
@@ -60,19 +90,30 @@ def measure(setup: Setup) -> Study:
         f"values/{name}": table.features[examples(len(table))][:, shown]
         for name, table in (("source", source), ("target", target))
     }
-    arrays |= {f"values/{arm.tags['sampler']}": arm.results[0]["rows"][:, shown] for arm in (arms[0], arms[-1])}
+    arrays |= {
+        f"values/{name}": described[name]["rows"][:, shown] for name in (next(iter(described)), [*described][-1])
+    }
     facts = {
         "to_target": to_target,
         "between_emotions": between,
         "features": [target.feature_names[n] for n in shown],
     }
-    return Findings([], facts, arrays)
+    return StudyResults([], facts, arrays)
 
 
-def overlap_items(
-    results: Results, number: str, title: str, cells: Mapping[str, Any], names: Sequence[str]
-) -> list[Item]:
-    """A heat map, its numbers as a sheet, and the published ones. `cells` holds one entry per name for each set."""
+def claims(studies: Mapping[str, StudyResults]) -> Iterator[Claim]:
+    to_target, between = (studies["transfer"].facts[name] for name in ("to_target", "between_emotions"))
+    source, *synthetic = to_target
+    yield closer("Transfer narrows the gap to the target", to_target, synthetic, [source])
+    if len(synthetic) > 1:
+        means = np.array([between[name][:, 0].mean() for name in synthetic])
+        rule = "Holds if mean Eq. 4.1 between emotions rises at each step; does not hold if it ends no higher."
+        rises, falls = (np.diff(means) > 0).all(), means[-1] <= means[0]
+        yield judged("Separability grows with lambda_cls", rises, falls, mean_gaps(between, synthetic), rule)
+
+
+def overlap_items(number: str, title: str, cells: Mapping[str, Any], names: Sequence[str]) -> list[Item]:
+    """Returns a heat map, and its numbers as a sheet. `cells` holds one entry per name for each set."""
     values = np.array(list(cells.values()))
     wide = number == "Figure 4.2" and len(names) <= MOST_PAIRS_ACROSS
     figure = (
@@ -84,7 +125,6 @@ def overlap_items(
     return [
         Plot(number, title, figure, SCALE),
         Sheet(f"{number} values", f"{title}: Eq. 4.1, mean (maximum)", ["", *cells], rows),
-        *published.beside(results, number),
     ]
 
 
@@ -95,8 +135,10 @@ def report(results: Results) -> list[Item]:
         feature: {name: rows[:, n] for name, rows in values.items()} for n, feature in enumerate(facts["features"])
     }
     return [
-        *overlap_items(results, "Figure 4.1", "Distance to the target", facts["to_target"], results.classes),
-        *overlap_items(results, "Figure 4.2", "Distance between emotions", facts["between_emotions"], pairs),
+        *overlap_items("Figure 4.1", "Distance to the target", facts["to_target"], results.classes),
+        *FIGURE_4_1.beside(results),
+        *overlap_items("Figure 4.2", "Distance between emotions", facts["between_emotions"], pairs),
+        *FIGURE_4_2.beside(results),
         Plot(
             "Section 4.3 distributions",
             "Single features in the source, the target and the synthetic sets",

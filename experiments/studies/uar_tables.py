@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from experiments.cli.flags import shown
 from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
 from experiments.reporting.results import Results, Row
-from experiments.studies import published
+from experiments.studies.published import Published
+from ser_gan.settings import shown
 
 TITLES = {"real": "Real", "syn": "Syn.", "real+syn": "Real + Syn.", "control": "control", "linear": "linear"}
 CLASSIFIER_PARTS = {"real": "real", "syn": "syn", "real+syn": "real_syn"}
@@ -38,7 +38,7 @@ def sahu_cells(results: Results, scope: str) -> list[str]:
     return [cell(results.one(study="baselines", scope=scope, condition=name)) for name in CLASSIFIER_PARTS]
 
 
-def uar_table(results: Results, number: str, study: str, where: str) -> list[Item]:
+def uar_table(results: Results, published: Published, study: str, where: str) -> list[Item]:
     def cells(lambda_cls: float | None, *conditions: str) -> list[str]:
         return [cell(results.one(study=study, condition=name, lambda_cls=lambda_cls)) for name in conditions]
 
@@ -51,8 +51,8 @@ def uar_table(results: Results, number: str, study: str, where: str) -> list[Ite
         svm = sahu_cells(results, study)
         rows.insert(0, ["Sahu et al.", *svm, svm[0], rivals[1]])
         note += ' "Sahu et al." is their conditional GAN and SVM, measured here; its control is that SVM on real rows.'
-    measured = Sheet(number, f"UAR (%) {where}", ["", *TITLES.values()], rows, note)
-    return [measured, *published.beside(results, number, measured)]
+    measured = Sheet(published.number, f"UAR (%) {where}", ["", *TITLES.values()], rows, note)
+    return [measured, *published.beside(results, measured)]
 
 
 def classifier_settings(results: Results, number: str, study: str) -> Sheet:

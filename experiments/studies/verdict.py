@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ser_gan.classifiers.metrics import Gain
+from ser_gan.evaluation.intervals import Gain
 
 
-class Outcome(NamedTuple):
-    """Both gains must agree: one over the best method alone may come from the classifier, not from the new rows."""
+class Gains(NamedTuple):
+    """Holds a sampler's two gains, which must agree: one over the best method may come from the classifier."""
 
     over_best: Gain
     over_linear: Gain
@@ -25,18 +25,16 @@ def amount(size: int | None) -> str:
     return f"{size} labelled rows per class" if size else "all labelled rows"
 
 
-def verdict(
-    outcomes: Mapping[tuple[str, float], Outcome], size: int | None, shift: float, gans_share: Gain | None
-) -> str:
-    """`outcomes` are by sampler and domain shift.
+def verdict(gains: Mapping[tuple[str, float], Gains], size: int | None, shift: float, gans_share: Gain | None) -> str:
+    """`gains` are by sampler and domain shift.
 
     The CycleGAN's rows may also carry a domain shift and guessed labels. `gans_share` is then its gain over the
     sampler that has those and no GAN.
     """
-    ours, guessed = outcomes["cyclegan", shift], outcomes.get(("self_training", 0.0))
+    ours, guessed = gains["cyclegan", shift], gains.get(("self_training", 0.0))
     extras = ["the domain shift"] * bool(shift) + ["self-labelling"] * bool(guessed)
     subject = "CycleGAN augmentation" + (f" (with {' and '.join(extras)})" if extras else "")
-    if ours.helps and shift and 2 * outcomes["cyclegan", 0.0].over_linear.points < ours.over_linear.points:
+    if ours.helps and shift and 2 * gains["cyclegan", 0.0].over_linear.points < ours.over_linear.points:
         subject = "The domain shift"  # without it, most of the gain goes
     elif ours.helps and guessed and gans_share and gans_share.low <= 0:
         subject = "Self-labelling"
@@ -49,13 +47,13 @@ def verdict(
         f"{ours.over_linear} against the same classifier without it."
     ]
     if shift:
-        sentences.append(f"Without the shift, the CycleGAN's rows give {outcomes['cyclegan', 0.0].over_linear}.")
+        sentences.append(f"Without the shift, the CycleGAN's rows give {gains['cyclegan', 0.0].over_linear}.")
     if guessed:
         sentences.append(f"The self-labelled rows alone, with no GAN, give {guessed.over_linear}.")
     if gans_share:
         sentences.append(
             f"The GAN adds {gans_share} to {'a mean shift with the same domain shift' if shift else 'them'}."
         )
-    if others := sorted({name for (name, _), outcome in outcomes.items() if outcome.helps and not ours.helps}):
-        sentences.append(f"Clear gains in the table, among {len(outcomes)} methods tried: {', '.join(others)}.")
+    if others := sorted({name for (name, _), each in gains.items() if each.helps and not ours.helps}):
+        sentences.append(f"Clear gains in the table, among {len(gains)} methods tried: {', '.join(others)}.")
     return " ".join(sentences)

@@ -1,23 +1,43 @@
 """Experiment 2 (section 4.4): augmentation within one corpus."""
 
-from experiments.cli.inputs import Setup
+from collections.abc import Iterator, Mapping
+
 from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot
 from experiments.reporting.results import Results
-from experiments.studies import uar_tables
-from experiments.studies.conditions import fold_facts, uar_arms
-from experiments.studies.study import Findings, Study
+from experiments.studies import published, uar_tables
+from experiments.studies.claims import Claim
+from experiments.studies.conducting import StudyResults
+from experiments.studies.thesis_conditions import augmentation_claims, fold_facts, uar_conditions
+from ser_gan.evaluation.conditions import Run
+from ser_gan.evaluation.experiment import Experiment
 from ser_gan.tables.folds import labelled
 from ser_gan.tables.scaling import self_scaled
 
+TABLE_4_3 = published.Published(
+    "Table 4.3",
+    published.WITHIN,
+    """
+                 | Real         | Syn.         | Real + Syn.
+    Sahu et al.  | 59.42        | 34.09        | 60.29
+    lambda_cls 0 | 59.48 ± 0.71 | 51.57 ± 0.60 | 58.79 ± 0.77
+    lambda_cls 2 | 59.48 ± 0.71 | 46.59 ± 0.75 | 60.37 ± 0.70
+    """,
+)
 
-def measure(setup: Setup) -> Study:
-    arms = uar_arms(setup, False, setup.lambdas or (0.0, 2.0))
-    yield arms
-    target = labelled(setup.target, setup.emotions)
+
+def measure(experiment: Experiment, runner: Run) -> StudyResults:
+    outcomes = runner(uar_conditions(experiment, False, experiment.settings.lambda_cls or (0.0, 2.0)))
+    target = labelled(experiment.target, experiment.emotions)
     rows = self_scaled(target.features)
     arrays = {"pca": plots.fit_pca(rows).transform(rows), "labels": target.class_numbers(target.classes)}
-    return Findings(arms, {"split": setup.split, "folds": fold_facts(setup.within)}, arrays)
+    return StudyResults(
+        list(outcomes.values()), {"split": experiment.split, "folds": fold_facts(experiment.within)}, arrays
+    )
+
+
+def claims(studies: Mapping[str, StudyResults]) -> Iterator[Claim]:
+    return augmentation_claims("within", studies)
 
 
 def report(results: Results) -> list[Item]:
@@ -25,7 +45,7 @@ def report(results: Results) -> list[Item]:
     pca = plots.scatters({"": (arrays["pca"], arrays["labels"])}, results.classes, "Principal component")
     return [
         uar_tables.classifier_settings(results, "Table 4.2", "within"),
-        *uar_tables.uar_table(results, "Table 4.3", "within", f"within {name}, {results.facts['within']['split']}"),
+        *uar_tables.uar_table(results, TABLE_4_3, "within", f"within {name}, {results.facts['within']['split']}"),
         Plot("Figure 4.3", f"PCA of {name}, on z-scores", pca),
         uar_tables.confusions(results, "Figure 4.4", "within"),
     ]

@@ -1,8 +1,6 @@
-"""The classifiers that judge a training set. Each learns plain arrays, and sees no test label."""
+"""The classifiers that judge a training set, and the model that `fit` saves. `base.Classifier` is their interface."""
 
-from ser_gan.classifiers.base import VALIDATION_FOLDS, Classifier, TrainingSet
-from ser_gan.classifiers.linear import Linear
-from ser_gan.classifiers.network import NeuralNet
-from ser_gan.classifiers.svm import Svm
+from ser_gan.runtime.registry import Registry
 
-__all__ = ["VALIDATION_FOLDS", "Classifier", "Linear", "NeuralNet", "Svm", "TrainingSet"]
+CLASSIFIERS = Registry(__name__, {"network": "network:NeuralNet", "linear": "linear:Linear", "svm": "svm:Svm"})
+__getattr__ = CLASSIFIERS.export

@@ -8,8 +8,7 @@ import numpy as np
 
 from ser_gan.classifiers.metrics import uar
 from ser_gan.runtime.archives import Arrays
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Monitor
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.tables.folds import deal
 from ser_gan.tables.scaling import Scaler
 
@@ -38,8 +37,7 @@ class TrainingSet:
     def validation_splits(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
         """Real rows and labels, then those of held-out speakers, scaled by that training part."""
         real, real_labels = self.rows[: self.real_count], self.labels[: self.real_count]
-        parts = deal(self.groups, VALIDATION_FOLDS)
-        for held_out in (parts == part for part in np.unique(parts)):
+        for held_out in held_out_masks(self.groups) if len(set(self.groups)) > 1 else ():
             rows, labels = real[~held_out], real_labels[~held_out]
             if len(np.unique(labels)) > 1:
                 scaler = Scaler.fit(rows)
@@ -53,13 +51,13 @@ def held_out_masks(groups: np.ndarray) -> list[np.ndarray]:
 
 
 class Classifier(Protocol):
-    def work(self, real: int, synthetic: int, width: int) -> float: ...
+    """A classifier is a frozen dataclass, whose defaults are the settings that `compare` uses."""
 
-    def train(self, data: TrainingSet, seed: int, checkpoint: Slot, monitor: Monitor, watch: Watch) -> Arrays:
-        """What `probabilities` needs, and facts under "facts/". `watch` turns a predictor into logged values."""
+    def train(self, data: TrainingSet, seed: int, run: TrainingRun, watch: Watch) -> Arrays:
+        """Returns what `probabilities` needs, and facts under "facts/". `watch` scores a predictor for the logs."""
 
     def probabilities(self, learned: Arrays, rows: np.ndarray) -> np.ndarray:
-        """Shaped (repeats, rows, classes)."""
+        """Returns each class's probability, shaped (repeats, rows, classes)."""
 
 
 def best_on_validation(

@@ -9,32 +9,27 @@ from ser_gan.classifiers.base import TrainingSet, held_out_masks
 from ser_gan.classifiers.confidence import UsualRange
 from ser_gan.classifiers.linear import Linear, logits
 from ser_gan.runtime.archives import Arrays
-from ser_gan.runtime.stored_fields import check_shapes
 from ser_gan.tables import Table
-from ser_gan.tables.scaling import Scaler
+from ser_gan.tables.scaling import Scaler, moments, without_tails
 
 STORED_DISTANCES = 1000
 FOREIGN_RANKS = (0.95, 0.98)  # of a batch's median row: one emotion of a new speaker stays below, a new corpus is above
 FOREIGN_SQUARED_SCORES = (1.5, 2.0)  # the same for a model without a usual range, whose own rows lie near 1
+MIXED_VARIANCES = (0.32, 0.36)  # of a batch on the emotion axis; mixed sentences of another corpus give 0.4 to 0.7
 
 
 @dataclass(frozen=True)
 class CorpusModel:
-    """Without `usual_range` and `held_out_distances`, it trusts every row."""
+    """Holds one corpus's scaler and weights. Until it is calibrated, it trusts every row."""
 
     scaler: np.ndarray
     weights: np.ndarray
     usual_range: np.ndarray | None = None
     held_out_distances: np.ndarray | None = None  # sorted
+    emotion_axis: np.ndarray | None = None  # along which the classes differ most, scaled to a variance of 1
 
     def to_arrays(self) -> Arrays:
         return {name: array for name, array in vars(self).items() if array is not None}
-
-    def check(self, classes: int, width: int, calibrated: bool) -> None:
-        """Raises TypeError unless its arrays have the right shapes."""
-        check_shapes(self.to_arrays(), {"scaler": (2, width), "weights": (classes, width + 1)})
-        if calibrated:
-            check_shapes(self.to_arrays(), {"usual_range": (2, width), "held_out_distances": (STORED_DISTANCES,)})
 
     def scale(self, rows: np.ndarray) -> np.ndarray:
         return Scaler(*self.scaler).scale(rows)
@@ -52,6 +47,12 @@ class CorpusModel:
             values, (own, foreign) = np.minimum(scores**2, 36).mean(axis=1), FOREIGN_SQUARED_SCORES
         return (values - own) / (foreign - own)
 
+    def mixedness(self, self_scaled: np.ndarray) -> float:
+        """Returns 1 for a batch that varies along the classes' differences, and 0 for one of mostly one emotion."""
+        if self.emotion_axis is None:
+            return 1.0
+        return float(np.interp((without_tails(self_scaled) @ self.emotion_axis).var(), MIXED_VARIANCES, (0, 1)))
+
     def sharpened(self, factor: float) -> "CorpusModel":
         return replace(self, weights=self.weights.astype(np.float64) * factor)
 
@@ -67,6 +68,14 @@ class CorpusModel:
                 learned = Linear((c,)).fit(TrainingSet(known, labels[~held_out], own.groups[~held_out], len(classes)))
                 held_out_logits[held_out], tested[held_out] = logits(learned["weights"], unseen), True
         stored = np.quantile(distances, np.linspace(0, 1, STORED_DISTANCES))
-        model = replace(self, usual_range=np.stack(UsualRange.fit(self.scale(own.features))), held_out_distances=stored)
+        scores = self.scale(own.features)
+        model = CorpusModel(self.scaler, self.weights, np.stack(UsualRange.fit(scores)), stored, _axis(scores, labels))
         trust = confidence.trust_at(confidence.ranks(distances[tested], stored))
         return model.sharpened(confidence.sharpness_for(held_out_logits[tested], trust, labels[tested]))
+
+
+def _axis(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    usual = without_tails(scores)
+    means = np.stack([moments(usual, labels == label)[0] for label in np.unique(labels)])
+    direction = np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[2][0]
+    return direction / ((usual @ direction).std() or 1)

@@ -9,8 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ser_gan.classifiers.base import TrainingSet, Watch, best_on_validation
 from ser_gan.runtime.archives import Arrays
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Monitor
+from ser_gan.runtime.training_run import TrainingRun
 
 # A feature that barely varies in a few real rows can give new rows z-scores in the thousands, which stall the solver.
 LARGEST_SYNTHETIC_SCORE = 20.0
@@ -30,13 +29,8 @@ class Linear:
     c_values: tuple[float, ...] = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 1.0)
     synthetic_weight: float = 0.1  # of all synthetic rows together, against all real ones
 
-    def work(self, real: int, synthetic: int, width: int) -> float:
-        return 3e3 * (real + synthetic) * width * len(self.c_values)
-
-    def train(self, data: TrainingSet, seed: int, checkpoint: Slot, monitor: Monitor, watch: Watch) -> Arrays:
-        learned = self.fit(data)
-        monitor.advance(self.work(len(data.rows), 0, data.rows.shape[1]))
-        return learned
+    def train(self, data: TrainingSet, seed: int, run: TrainingRun, watch: Watch) -> Arrays:
+        return self.fit(data)
 
     def fit(self, data: TrainingSet) -> Arrays:
         def regression() -> LogisticRegression:

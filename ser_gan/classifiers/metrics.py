@@ -1,10 +1,6 @@
-"""Unweighted average recall, and paired intervals from a bootstrap over speakers."""
-
-from dataclasses import dataclass
+"""Unweighted average recall and the confusion matrix."""
 
 import numpy as np
-
-BOOTSTRAP_DRAWS = 4000
 
 
 def confusion(labels: np.ndarray, predictions: np.ndarray, classes: int) -> np.ndarray:
@@ -18,50 +14,3 @@ def confusion(labels: np.ndarray, predictions: np.ndarray, classes: int) -> np.n
 def uar(labels: np.ndarray, predictions: np.ndarray) -> float:
     """The mean recall, in percent, of the classes that occur in `labels`."""
     return 100 * float(np.mean([(predictions[labels == label] == label).mean() for label in np.unique(labels)]))
-
-
-@dataclass(frozen=True)
-class Gain:
-    """A difference in UAR points with its 95% interval. With one speaker the interval is unbounded."""
-
-    points: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.points:+.2f} [{self.low:+.2f}, {self.high:+.2f}]"
-
-
-def paired_gain(difference: np.ndarray, labels: np.ndarray, folds: np.ndarray, speakers: np.ndarray) -> Gain:
-    """The gain of one method over another, from the difference in how often each got every test row right.
-
-    Rows weigh what they weigh in the mean UAR over folds, so `points` is the difference of the two reported
-    figures. Speakers are drawn with replacement. The percentiles are widened as Student's t widens the normal
-    (the expanded percentile interval), since plain ones are too narrow with ten speakers.
-    """
-    from scipy.special import ndtr, stdtrit
-
-    weights = np.zeros(len(labels))
-    for fold in np.unique(folds):
-        _, members, sizes = np.unique(labels[folds == fold], return_inverse=True, return_counts=True)
-        weights[folds == fold] = 1 / (sizes[members] * len(sizes))
-    weights /= weights.sum()
-    points = 100 * float(weights @ difference)
-
-    names, speaker = np.unique(speakers, return_inverse=True)
-    count = len(names)
-    if count < 2:
-        return Gain(points, -np.inf, np.inf)
-    mass, gained = np.zeros((2, count, labels.max() + 1))
-    np.add.at(mass, (speaker, labels), weights)
-    np.add.at(gained, (speaker, labels), weights * difference)
-
-    random, gains = np.random.default_rng(0), []
-    for _ in range(BOOTSTRAP_DRAWS):
-        drawn = np.bincount(random.integers(count, size=count), minlength=count)
-        drawn_mass = drawn @ mass
-        present = drawn_mass > 0
-        gains.append(np.average((drawn @ gained)[present] / drawn_mass[present], weights=mass.sum(axis=0)[present]))
-    tail = ndtr(np.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.025))
-    low, high = 100 * np.quantile(gains, [tail, 1 - tail])
-    return Gain(points, float(low), float(high))

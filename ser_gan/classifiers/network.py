@@ -1,5 +1,6 @@
 """The thesis's classifier: its draws of rows, its training and its predictions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,12 +8,11 @@ import numpy as np
 from scipy.special import softmax
 
 from ser_gan.classifiers.base import TrainingSet, Watch
-from ser_gan.runtime import flops
+from ser_gan.presets import FAST
 from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.runtime.kept_models import keeping_models
 from ser_gan.runtime.randomness import Shuffled, derive_seed, generator_for
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Monitor
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.settings import ClassifierSettings
 
 
@@ -20,8 +20,8 @@ from ser_gan.settings import ClassifierSettings
 class NeuralNet:
     """The thesis's feed-forward classifier, trained `repeats` times from different seeds."""
 
-    settings: ClassifierSettings
-    repeats: int
+    settings: ClassifierSettings = FAST.real
+    repeats: int = 1
 
     def _draws(self, synthetic: int) -> int:
         return max(synthetic, self.settings.synthetic_draws) if synthetic else 0
@@ -33,9 +33,6 @@ class NeuralNet:
         """This classifier, making as many updates on real rows alone as it would with the synthetic ones."""
         steps = self.updates(real, synthetic) // self.settings.epochs
         return replace(self, settings=replace(self.settings, steps_per_epoch=steps))
-
-    def work(self, real: int, synthetic: int, width: int) -> float:
-        return self.repeats * self.updates(real, synthetic) * flops.classifier_step(self.settings, width)
 
     def pool(self, data: TrainingSet, seed: int) -> np.ndarray:
         """The row numbers of one pass, each as often as it is to be drawn."""
@@ -54,7 +51,7 @@ class NeuralNet:
         return np.concatenate([stretched(real, real_draws), stretched(synthetic, draws)])
 
     @keeping_models()
-    def train(self, data: TrainingSet, seed: int, checkpoint: Slot, monitor: Monitor, watch: Watch) -> Arrays:
+    def train(self, data: TrainingSet, seed: int, run: TrainingRun, watch: Watch) -> Arrays:
         from ser_gan.models.classifier import EmotionClassifiers
         from ser_gan.models.training import train
 
@@ -69,17 +66,11 @@ class NeuralNet:
             return np.float32(settings.learning_rate), data.rows[batches], data.labels[batches]
 
         updates = self.updates(data.real_count, len(data.rows) - data.real_count)
-        step_work = self.repeats * flops.classifier_step(settings, width)
-        history = train(
-            model,
-            updates,
-            inputs_at,
-            derive_seed(seed, "classifier"),
-            step_work,
-            checkpoint,
-            monitor,
-            observe=lambda step: watch(lambda rows: _network_probabilities(model.networks, rows)),
-        )
+
+        def observe(step: int) -> Mapping[str, float]:
+            return watch(lambda rows: _network_probabilities(model.networks, rows))
+
+        history = train(model, updates, inputs_at, derive_seed(seed, "classifier"), run, observe)
         learned = prefixed("facts", {"updates": np.array(updates)}) | prefixed("history", history)
         for repeat, network in enumerate(model.networks):
             learned |= prefixed(f"network{repeat}", network.to_arrays())

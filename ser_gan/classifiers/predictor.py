@@ -12,8 +12,7 @@ from ser_gan.classifiers import confidence
 from ser_gan.classifiers.corpus_model import CorpusModel
 from ser_gan.classifiers.linear import logits
 from ser_gan.errors import InputError
-from ser_gan.runtime.archives import Arrays, prefixed, reading, under, write_versioned
-from ser_gan.runtime.stored_fields import check_fields
+from ser_gan.runtime.archives import Arrays, check_fields, prefixed, reading, under, write_versioned
 from ser_gan.tables import Table
 from ser_gan.tables.scaling import self_scaled
 
@@ -31,8 +30,11 @@ BLOCK_ROWS = 4096
 
 
 class Answers(NamedTuple):
+    """Holds what a model says of a table's rows."""
+
     probabilities: np.ndarray  # (rows, classes)
     unfamiliar: np.ndarray | None  # a mask of the rows unlike the training rows; None where the model cannot tell
+    adapted: float  # how far the batch was scaled by itself, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -89,14 +91,14 @@ class Predictor:
         """A row's answer depends on the other rows only with `adapt_scaling`."""
         scores, ranks = self.logits_and_ranks(table)
         probabilities = confidence.trusted_probabilities(scores, confidence.trust_at(ranks))
-        if adapt_scaling:
-            probabilities = self._adapted(table, probabilities)
-        return Answers(probabilities, None if np.isnan(ranks).any() else ranks > confidence.UNFAMILIAR_RANK)
+        unfamiliar = None if np.isnan(ranks).any() else ranks > confidence.UNFAMILIAR_RANK
+        answers = Answers(probabilities, unfamiliar, 0.0)
+        return self._adapted(table, answers) if adapt_scaling else answers
 
-    def _adapted(self, table: Table, unadapted: np.ndarray) -> np.ndarray:
-        """Z-scores the batch by itself, as far as it is from another corpus.
+    def _adapted(self, table: Table, unadapted: Answers) -> Answers:
+        """Z-scores the batch by itself, as far as it is from another corpus and of mixed emotions.
 
-        In the model's own corpus, a batch's mean differs through its emotions, which scaling would erase.
+        Otherwise a batch's mean differs through its emotions, which scaling would erase.
         """
         if len(table) < LEAST_ROWS_TO_ADAPT:
             raise InputError(
@@ -105,28 +107,27 @@ class Predictor:
         rows, foreignness, corpora = self._rows_of(table), np.empty(len(table)), np.empty(len(table), int)
         for numbers, corpus, scaled in self._routed(rows):
             foreignness[numbers], corpora[numbers] = self._models[corpus].foreignness(scaled), corpus
-        model, share = self._models[np.bincount(corpora).argmax()], np.median(foreignness).clip(0, 1)
+        model, scores = self._models[np.bincount(corpora).argmax()], self_scaled(rows)
+        share = float(np.median(foreignness).clip(0, 1)) * model.mixedness(scores)
         trust = np.full(len(rows), 1 if model.usual_range is None else ADAPTED_TRUST)
-        adapted = confidence.trusted_probabilities(logits(model.weights, self_scaled(rows)), trust)
-        return share * adapted + (1 - share) * unadapted
+        adapted = confidence.trusted_probabilities(logits(model.weights, scores), trust)
+        return Answers(share * adapted + (1 - share) * unadapted.probabilities, unadapted.unfamiliar, share)
 
     def sharpened(self, factor: float) -> "Predictor":
         """This predictor with its logits multiplied by `factor`, which changes no label."""
         return replace(self, arrays=self.arrays_of([model.sharpened(factor) for model in self._models], self._gate))
 
     def save(self, path: str | Path) -> None:
+        """Writes the model to one file, without pickle."""
         write_versioned(path, FORMAT, FORMAT_VERSION, {name: getattr(self, name) for name in FIELDS}, self.arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> "Predictor":
-        with reading(path, FORMAT, FORMAT_VERSION) as (header, arrays):
+        """Reads a model file of any released version."""
+        with reading(path, FORMAT, FORMAT_VERSION, checked_since=2) as (header, arrays):
             check_fields(header, FIELDS)
             if header["format_version"] == 1:
-                arrays = prefixed("corpus0", {name: arrays[name] for name in ("scaler", "weights")})
-            predictor = cls(arrays=arrays, **{name: header[name] for name in FIELDS})
-            width, count = len(predictor.feature_names), len(predictor._models)
-            for model in predictor._models:
-                model.check(len(predictor.classes), width, calibrated=header["format_version"] > 1)
-            if predictor._gate or under("corpus1", arrays):
-                CorpusModel(**under("gate", arrays)).check(count, width, calibrated=False)
-        return predictor
+                width, classes = len(header["feature_names"]), len(header["classes"])
+                shapes = {"corpus0/scaler": (2, width), "corpus0/weights": (classes, width + 1)}
+                arrays = {name: arrays[name.partition("/")[2]].reshape(shape) for name, shape in shapes.items()}
+        return cls(arrays=arrays, **{name: header[name] for name in FIELDS})

@@ -9,24 +9,19 @@ from sklearn.svm import SVC
 
 from ser_gan.classifiers.base import TrainingSet, Watch, best_on_validation
 from ser_gan.runtime.archives import Arrays
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Monitor
+from ser_gan.runtime.training_run import TrainingRun
 
 MOST_KERNEL_ROWS = 15_000  # beyond this, the SVM computes its kernel as it goes
 
 
 @dataclass(frozen=True)
 class Svm:
-    """An RBF SVM with balanced class weights. Sahu's has C = 10; several values are tuned like `Linear`'s."""
+    """An RBF SVM with balanced class weights. Among several values, C is tuned on validation speakers."""
 
-    c_values: tuple[float, ...] = (10.0,)
+    c_values: tuple[float, ...] = (0.3, 1.0, 3.0, 10.0, 30.0)
 
-    def work(self, real: int, synthetic: int, width: int) -> float:
-        return 4.0 * (real + synthetic) ** 2 * (width + 1000) * len(self.c_values)
-
-    def train(self, data: TrainingSet, seed: int, checkpoint: Slot, monitor: Monitor, watch: Watch) -> Arrays:
+    def train(self, data: TrainingSet, seed: int, run: TrainingRun, watch: Watch) -> Arrays:
         c = best_on_validation(data, self.c_values, lambda *split: _svm_predictions(self.c_values, *split))
-        monitor.advance(self.work(len(data.rows), 0, data.rows.shape[1]))
         # An SVM is its training rows, so it is solved when asked to predict.
         return {"rows": data.rows, "labels": data.labels, "facts/C": np.array(c)}
 
@@ -35,15 +30,14 @@ class Svm:
         return np.eye(learned["labels"].max() + 1)[predicted][None]
 
 
+SAHUS_SVM = Svm((10.0,))
+
+
 def _svm_predictions(
     c_values: tuple[float, ...], rows: np.ndarray, labels: np.ndarray, unseen: np.ndarray
 ) -> Iterator[np.ndarray]:
     gamma, kernel = 1 / rows.shape[1], "rbf"
     if len(rows) <= MOST_KERNEL_ROWS:  # one matrix product is far faster than libsvm's own loop
-        rows, unseen, kernel = (
-            rbf_kernel(rows, gamma=gamma),
-            rbf_kernel(unseen, rows, gamma=gamma),
-            "precomputed",
-        )
+        rows, unseen, kernel = rbf_kernel(rows, gamma=gamma), rbf_kernel(unseen, rows, gamma=gamma), "precomputed"
     for c in c_values:
         yield SVC(C=c, kernel=kernel, gamma=gamma, class_weight="balanced").fit(rows, labels).predict(unseen)

@@ -1,48 +1,46 @@
-"""The augmenters that `compare` and `fit` try, and the one way in which all of them are judged."""
+"""The samplers that `compare` and `fit` try, and the one way in which all of them are judged."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
-from experiments.cli.inputs import Setup
-from ser_gan import samplers
-from ser_gan.classifiers import Linear
+from ser_gan.classifiers.linear import Linear
 from ser_gan.evaluation.classifying import Classify
-from ser_gan.evaluation.conditions import Arm, SamplerFactory
+from ser_gan.evaluation.conditions import ROWS_PER_CLASS, Condition, Outcome, SamplerFactory
+from ser_gan.evaluation.experiment import ExperimentSettings
 from ser_gan.evaluation.fitting import Fit
+from ser_gan.samplers import SAMPLERS
+from ser_gan.samplers.base import Sampler
 from ser_gan.tables.folds import Fold
 
-ROWS_PER_CLASS = 1000
 SHIFTED_WEIGHT = 0.3  # of all synthetic rows against all real ones
-AS_PREDICTED = {"test_scaling": "by_training"}
-TRIAL_OPTIONS: dict[str, Any] = {"rows_per_class": ROWS_PER_CLASS, "scale_apart": False}
 
 
-def factories(setup: Setup, domain_shift: float = 0.0) -> dict[str, SamplerFactory]:
-    """To add a sampler to the comparison, add it here."""
-    preset, gan = setup.preset, setup.only_gan
-    source_use: dict[str, Any] = {"domain_shift": domain_shift, "self_label": setup.self_label}
-    return {
-        "smote": lambda fold: samplers.SMOTESampler(),
-        "mixup": lambda fold: samplers.MixupSampler(),
-        "noise": lambda fold: samplers.NoiseSampler(),
-        "aae": lambda fold: samplers.AutoEncoderSampler(preset=preset.aae),
-        "cgan": lambda fold: samplers.ConditionalGANSampler(preset=preset.cgan, autoencoder=preset.aae),
-        **({"self_training": lambda fold: samplers.SelfTrainingSampler(fold.source)} if setup.self_label else {}),
-        "mean_shift": lambda fold: samplers.MeanShiftSampler(fold.source, **source_use),
-        "cyclegan": lambda fold: samplers.CycleGANSampler(fold.source, preset=gan, **source_use),
-    }
+def sampler_named(name: str, settings: ExperimentSettings, domain_shift: float | None = None) -> SamplerFactory:
+    """Returns a maker of the registered sampler, which gets whichever of the settings it has parameters for.
+
+    A parameter whose type is that of a part of the preset gets that part.
+    """
+    kind, parts = SAMPLERS[name], (settings.only_gan, settings.preset.aae, settings.preset.cgan)
+    hints = get_type_hints(kind.__init__)
+    offered: dict[str, Any] = {"domain_shift": domain_shift or 0.0, "self_label": bool(settings.self_label)}
+    offered |= {key: part for key, hint in hints.items() for part in parts if type(part) in (hint, *get_args(hint))}
+
+    def made(fold: Fold) -> Sampler:
+        return kind(**{key: value for key, value in (offered | {"source": fold.source}).items() if key in hints})
+
+    return made
 
 
-def real_only(folds: Sequence[Fold], tags: Mapping[str, Any], calibrated: bool = False) -> Arm:
-    """The model that `fit` saves, on real rows alone."""
-    return Arm(folds, Fit("linear", calibrated=calibrated), tags=AS_PREDICTED | dict(tags), may_pool=True)
+def real_only(folds: Sequence[Fold], tags: Mapping[str, Any] | None = None, calibrated: bool = False) -> Condition:
+    """Returns the condition of the model that `fit` saves, on real rows alone."""
+    return Condition(folds, Fit("linear", calibrated=calibrated), tags=tags or {}, as_predicted=True)
 
 
-def augmented(linear: Arm, sampler: SamplerFactory, real: bool, tags: Mapping[str, Any], seeds: int = 1) -> Arm:
-    """Logistic regression with the C that real rows alone chose, so that no sampler gets more tuning than another."""
-    chosen = {fold.name: result["facts/C"].ravel() for fold, result in zip(linear.folds, linear.results, strict=True)}
-    plain = linear.measurement
+def augmented(linear: Outcome, sampler: SamplerFactory, real: bool = True) -> Condition:
+    """Adds a sampler to `real_only`, with the C that real rows chose, so that none gets more tuning than another."""
+    folds, plain = linear.condition.folds, linear.condition.measurement
+    chosen = {fold.name: result["facts/C"].ravel() for fold, result in zip(folds, linear.results, strict=True)}
     assert isinstance(plain, Fit)
 
     def measurement(fold: Fold) -> Fit | Classify:
@@ -54,7 +52,4 @@ def augmented(linear: Arm, sampler: SamplerFactory, real: bool, tags: Mapping[st
         weight = len(fold.train) / (ROWS_PER_CLASS * len(fold.train.classes))
         return Classify("syn", Linear((c_values[0] * weight,)), real=False)
 
-    tags = linear.tags | dict(tags)
-    return replace(
-        linear, measurement=measurement, sampler=sampler, tags=tags, seeds=seeds, trial_options=TRIAL_OPTIONS
-    )
+    return replace(linear.condition, measurement=measurement, sampler=sampler)

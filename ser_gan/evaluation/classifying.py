@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ser_gan.classifiers import Classifier, TrainingSet
+from ser_gan.classifiers.base import Classifier
 from ser_gan.evaluation.scores import Score
-from ser_gan.evaluation.trials import Prepared, Trial
+from ser_gan.evaluation.trials import Trial
 from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.runtime.randomness import derive_seed
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Monitor, Workspace
+from ser_gan.runtime.training_run import Monitor, TrainingRun
 from ser_gan.tables.scaling import self_scaled
 
 WATCHED_TEST_ROWS = 1024
@@ -27,24 +26,16 @@ class Classify:
     real: bool = True
     columns: tuple[int, ...] | None = None
 
-    def work(self, trial: Trial) -> float:
-        width = len(self.columns or trial.fold.train.feature_names)
-        return self.classifier.work(len(trial.fold.train) * self.real, trial.synthetic_count, width)
-
     def _selected(self, rows: np.ndarray) -> np.ndarray:
         return rows if self.columns is None else rows.take(self.columns, axis=1)
 
-    def training_set(self, prepared: Prepared) -> TrainingSet:
-        data = prepared.training_set if self.real else prepared.training_set.synthetic_only()
-        return replace(data, rows=self._selected(data.rows))
-
-    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
-        """Predictions for the test rows, scaled "by_itself" as in the thesis, and "by_training" as `predict` does."""
-        trial, monitor = prepared.trial, workspace.monitor
+    def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
+        """Predicts the test rows, scaled "by_itself" as in the thesis, and "by_training" as `predict` does."""
+        data = trial.training_set if self.real else trial.training_set.synthetic_only()
         test, classes = trial.fold.test, trial.fold.train.classes
         views = {
             "by_itself": self._selected(self_scaled(test.features)),
-            "by_training": self._selected(prepared.real_scaler.scale(test.features)),
+            "by_training": self._selected(trial.real_scaler.scale(test.features)),
         }
         truth = test.class_numbers(classes)
         watched = np.unique(np.linspace(0, len(test) - 1, WATCHED_TEST_ROWS).astype(int))
@@ -55,13 +46,13 @@ class Classify:
             return {"test_loss": float(-np.log(right.clip(1e-30)).mean())}
 
         seed = derive_seed(trial.seed, "classifier")
-        learned = self.classifier.train(self.training_set(prepared), seed, checkpoint, monitor, test_loss)
+        learned = self.classifier.train(replace(data, rows=self._selected(data.rows)), seed, run, test_loss)
         predicted = self.classifier.probabilities(learned, np.concatenate(list(views.values()))).argmax(axis=-1)
         result = dict(zip(views, np.split(predicted.astype(np.int8), len(views), axis=1), strict=True))
         for kept in ("facts", "history"):
             result |= prefixed(kept, under(kept, learned))
         settings = vars(getattr(self.classifier, "settings", self.classifier))
-        log_outcome(monitor, trial, self.name, settings, result["by_itself"])
+        log_outcome(run.monitor, trial, self.name, settings, result["by_itself"])
         return result
 
 

@@ -1,69 +1,78 @@
-"""An arm is one measurement with one sampler, on every fold: a row of a results table."""
+"""A condition is one measurement with one sampler on every fold, and its outcome is a row of a results table."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from ser_gan.evaluation.intervals import Gain
 from ser_gan.evaluation.scores import Score
 from ser_gan.evaluation.trials import Measurement, Trial
 from ser_gan.runtime.archives import Arrays
 from ser_gan.runtime.randomness import derive_seed
-from ser_gan.samplers import Sampler
+from ser_gan.samplers.base import Sampler
 from ser_gan.tables.folds import Fold
 
+ROWS_PER_CLASS = 1000  # of synthetic rows, in a condition that is `as_predicted`
 SamplerFactory = Callable[[Fold], Sampler]
 
 
-@dataclass(eq=False)
-class Arm:
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """Says what to measure. By default, rows are scaled and scored as in the thesis.
+
+    With `as_predicted`, all rows are scaled by the real training rows, as `predict` does, and folds that test
+    different classes are scored together.
+    """
+
     folds: Sequence[Fold]
     measurement: Measurement | Callable[[Fold], Measurement]
     sampler: SamplerFactory | None = None
-    tags: dict[str, Any] = field(default_factory=dict)
+    tags: Mapping[str, Any] = field(default_factory=dict)  # which name its row, beside the measurement's name
     seeds: int = 1  # of the sampler
-    trial_options: dict[str, Any] = field(default_factory=dict)
-    may_pool: bool = False  # as in `Score`
-    results: list[Arrays] = field(default_factory=list)  # for each seed, each fold; the runner fills it
+    as_predicted: bool = False
 
     def measurement_on(self, fold: Fold) -> Measurement:
         return self.measurement(fold) if callable(self.measurement) else self.measurement
 
-    @property
-    def labels(self) -> dict[str, Any]:
-        """What names this arm's row in results.json."""
-        return {
-            "condition": self.measurement_on(self.folds[0]).name,
-            "lambda_cls": None,
-            "sampler": None,
-        } | self.tags
-
-    def trials(self, seed: int) -> list[Trial]:
-        trials = []
+    def trials(self) -> list[Trial]:
+        """Returns a trial for each seed and fold."""
+        trials, options = [], (ROWS_PER_CLASS, False) if self.as_predicted else (None, True)
         for number in range(self.seeds):
             for fold in self.folds:
-                trial_seed = derive_seed(seed, fold.name, number)
-                sampler = self.sampler(fold).set_params(random_state=trial_seed) if self.sampler else None
-                trials.append(Trial(fold, sampler, [self.measurement_on(fold)], trial_seed, **self.trial_options))
+                seed = derive_seed(fold.seed, fold.name, number)
+                sampler = self.sampler(fold).set_params(random_state=seed) if self.sampler else None
+                trials.append(Trial(fold, sampler, [self.measurement_on(fold)], seed, *options))
         return trials
 
+    @property
+    def labels(self) -> dict[str, Any]:
+        """All that names its row."""
+        return {"condition": self.measurement_on(self.folds[0]).name, "lambda_cls": None, "sampler": None, **self.tags}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Holds the results of a condition's trials."""
+
+    condition: Condition
+    results: Sequence[Arrays]
+    test_scaling: str | None = None  # "by_itself" or "by_training", in place of the condition's own
+    gains: Mapping[str, Gain] = field(default_factory=dict)  # over other outcomes, by their names in a results row
+
+    @property
     def score(self) -> Score:
-        """The classifiers of all sampler seeds count as repeats."""
-        scaling = self.tags.get("test_scaling", "by_itself")
-        by_fold = (self.results[number :: len(self.folds)] for number in range(len(self.folds)))
-        predictions = [np.concatenate([result[scaling] for result in seeds]) for seeds in by_fold]
-        return Score(self.folds, predictions, self.may_pool)
+        """The score of its predictions, in which the classifiers of all sampler seeds count as repeats."""
+        folds, as_predicted = self.condition.folds, self.condition.as_predicted
+        scaling = self.test_scaling or ("by_training" if as_predicted else "by_itself")
+        by_fold = (self.results[number :: len(folds)] for number in range(len(folds)))
+        return Score(folds, [np.concatenate([result[scaling] for result in seeds]) for seeds in by_fold], as_predicted)
 
 
-def find_arm(arms: Sequence[Arm], **labels: Any) -> Arm:
-    return next(arm for arm in arms if labels.items() <= arm.labels.items())
+Run = Callable[[Iterable[Condition]], Mapping[Condition, Outcome]]  # what a runner is to its callers
 
 
-def merged(trials: Sequence[Trial]) -> list[Trial]:
-    """One trial for each set of training rows, with each measurement once, so that rows are generated once."""
-    groups: dict[str, tuple[Trial, dict[str, Measurement]]] = {}
-    for trial in trials:
-        _, measurements = groups.setdefault(trial.data_key, (trial, {}))
-        measurements.update(zip(trial.keys, trial.measurements, strict=True))
-    return [replace(trial, measurements=list(measurements.values())) for trial, measurements in groups.values()]
+def find(outcomes: Iterable[Outcome], **labels: Any) -> Outcome:
+    """Returns the first outcome whose condition has these labels."""
+    return next(outcome for outcome in outcomes if labels.items() <= outcome.condition.labels.items())

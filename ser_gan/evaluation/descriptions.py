@@ -8,13 +8,12 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.manifold import TSNE
 from sklearn.metrics import pairwise_distances_chunked
 
-from ser_gan.classifiers import Svm
+from ser_gan.classifiers.svm import SAHUS_SVM
 from ser_gan.evaluation.classifying import Classify
-from ser_gan.evaluation.trials import Prepared, Trial
+from ser_gan.evaluation.trials import Trial
 from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.runtime.randomness import generator_for
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Workspace
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.tables import Table
 from ser_gan.tables.overlap import overlap, ranking
 from ser_gan.tables.scaling import class_moments, moments, self_scaled, without_tails
@@ -28,19 +27,14 @@ def examples(count: int) -> np.ndarray:
     return np.sort(generator_for("examples").permutation(count)[:EXAMPLE_ROWS])
 
 
-class _Quick:
-    def work(self, trial: Trial) -> float:
-        return 0.0
-
-
 @dataclass(frozen=True)
-class Describe(_Quick):
-    """The moments of the whole synthetic set and of each class, and some of its rows, in the target's units."""
+class Describe:
+    """Gives the moments of the synthetic set and of each class, and some of its rows, in the target's units."""
 
     name: str = "description"
 
-    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
-        data, scaler = prepared.training_set.synthetic_only(), prepared.synthetic_scaler
+    def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
+        data, scaler = trial.training_set.synthetic_only(), trial.synthetic_scaler
         offset, shown = np.stack([scaler.offset, 0 * scaler.offset]), examples(len(data.rows))
         return {
             "moments": moments(data.rows) * scaler.spread + offset,
@@ -51,14 +45,14 @@ class Describe(_Quick):
 
 
 @dataclass(frozen=True)
-class JointMap(_Quick):
-    """Section 5.1.2: t-SNE to one dimension of the features furthest from the target, and of the nearest."""
+class JointMap:
+    """Maps the features furthest from the target, and the nearest, to one t-SNE dimension each (section 5.1.2)."""
 
     name: str = "joint_map"
 
-    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
-        described = Describe().measure(prepared, workspace, checkpoint)
-        order = ranking(overlap(described["moments"], moments(prepared.trial.fold.train.features)))
+    def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
+        described = Describe().measure(trial, run)
+        order = ranking(overlap(described["moments"], moments(trial.fold.train.features)))
         order = order[described["moments"][1, order] > 0]
         rows = self_scaled(described["rows"])
         tsne = TSNE(1, perplexity=min(30, len(rows) / 4), max_iter=500, random_state=0)
@@ -67,31 +61,31 @@ class JointMap(_Quick):
 
 
 @dataclass(frozen=True)
-class History(_Quick):
-    """The sampler's training curves."""
+class History:
+    """Gives the sampler's training curves."""
 
     name: str = "history"
 
-    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
-        return under("history", prepared.sampler.arrays_)
+    def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
+        return under("history", trial.fitted_sampler.arrays_)
 
 
 @dataclass(frozen=True)
-class Novelty(_Quick):
-    """Distances to the nearest training row, from synthetic rows and from real test rows, on clipped z-scores."""
+class Novelty:
+    """Measures how far synthetic rows and real test rows lie from their nearest training row, on clipped z-scores."""
 
     name: str = "novelty"
 
-    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
-        data, test = prepared.training_set, prepared.trial.fold.test.features
+    def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
+        data, test = trial.training_set, trial.fold.test.features
         synthetic = data.synthetic_only().rows
         queries = {
-            "synthetic": prepared.synthetic_scaler.unscale(synthetic[examples(len(synthetic))]),
+            "synthetic": trial.synthetic_scaler.unscale(synthetic[examples(len(synthetic))]),
             "test": test[examples(len(test))],
         }
 
         def nearest(rows: np.ndarray) -> np.ndarray:
-            scores = prepared.real_scaler.scale(rows), data.rows[: data.real_count]
+            scores = trial.real_scaler.scale(rows), data.rows[: data.real_count]
             blocks = pairwise_distances_chunked(*map(without_tails, scores))
             return np.concatenate([block.min(axis=1) for block in blocks])
 
@@ -100,29 +94,25 @@ class Novelty(_Quick):
 
 @dataclass(frozen=True)
 class Compressed:
-    """The poster's SVM on compressed real rows: "pca", "lda", or the "code" of the trial's auto-encoder."""
+    """Trains the poster's SVM on compressed real rows: "pca", "lda", or the "code" of the trial's auto-encoder."""
 
     name: str
 
-    def work(self, trial: Trial) -> float:
-        return Svm().work(len(trial.fold.train), 0, 2)
-
-    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
-        fold = prepared.trial.fold
+    def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
+        fold = trial.fold
         if self.name == "code":
-            codes = [prepared.sampler.encode(table.features) for table in (fold.train, fold.test)]
+            codes = [trial.fitted_sampler.encode(table.features) for table in (fold.train, fold.test)]
         else:
-            rows, labels = prepared.training_set.rows, prepared.training_set.labels
+            rows, labels = trial.training_set.rows, trial.training_set.labels
             size = min(2, rows.shape[1], len(fold.train.classes) - 1 if self.name == "lda" else 2)
             projection = (
                 LinearDiscriminantAnalysis(n_components=size) if self.name == "lda" else PCA(size, random_state=0)
             ).fit(rows, labels)
-            codes = [projection.transform(part) for part in (rows, prepared.real_scaler.scale(fold.test.features))]
+            codes = [projection.transform(part) for part in (rows, trial.real_scaler.scale(fold.test.features))]
 
         def coded(table: Table, rows: np.ndarray) -> Table:
             return replace(table, features=rows.astype(np.float32), feature_names=("code",) * rows.shape[1])
 
         compressed = replace(fold, train=coded(fold.train, codes[0]), test=coded(fold.test, codes[1]))
-        trial = Trial(compressed, None, [], prepared.trial.seed)
-        result = Classify(self.name, Svm()).measure(Prepared(trial), workspace, checkpoint)
+        result = Classify(self.name, SAHUS_SVM).measure(Trial(compressed, None, [], trial.seed), run)
         return result | prefixed("codes", {"train": codes[0], "test": codes[1]})

@@ -1,19 +1,19 @@
 """Trains the model that `fit` saves, and scores it through the code that `predict` runs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ser_gan.classifiers import Linear, TrainingSet, confidence
+from ser_gan.classifiers import confidence
+from ser_gan.classifiers.base import TrainingSet
 from ser_gan.classifiers.corpus_model import CorpusModel
-from ser_gan.classifiers.linear import logits
+from ser_gan.classifiers.linear import Linear, logits
 from ser_gan.classifiers.predictor import Predictor
 from ser_gan.evaluation.classifying import log_outcome
-from ser_gan.evaluation.trials import Prepared, Trial
+from ser_gan.evaluation.trials import Trial
 from ser_gan.runtime.archives import Arrays, prefixed, under
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Workspace
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.tables import Table
 from ser_gan.tables.folds import Fold
 from ser_gan.tables.pooling import distinct_corpora
@@ -25,33 +25,28 @@ LARGEST_WEIGHT = 3.0  # of all synthetic rows against all real ones
 
 @dataclass(frozen=True)
 class Fit:
-    """Logistic regression for each corpus of a trial. The others' rows and synthetic rows join at a low weight."""
+    """Trains logistic regression for each corpus of a trial. All other training rows join at a low weight."""
 
     name: str
     c_values: tuple[float, ...] | None = None  # one for each corpus; None tunes them on validation speakers
     synthetic_weight: float = Linear.synthetic_weight
     calibrated: bool = False  # which takes time and changes no label, so only a model that may be saved needs it
 
-    def work(self, trial: Trial) -> float:
-        classifier = Linear(self.c_values) if self.c_values else Linear()
-        return classifier.work(len(trial.fold.train), trial.synthetic_count, len(trial.fold.train.feature_names))
-
-    def measure(self, prepared: Prepared, workspace: Workspace, checkpoint: Slot) -> Arrays:
-        """The model, and its predictions for the test rows as `Classify` gives them."""
-        fold = prepared.trial.fold
+    def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
+        """Returns the model, and its predictions for the test rows as `Classify` gives them."""
+        fold = trial.fold
         train, test = fold.as_given
         corpora = distinct_corpora(train)
         # Synthetic rows weigh as much as the self-labelled rows that they were learned from.
-        guessed = prepared.sampler.added_rows_ / len(train) if prepared.trial.sampler else 0
+        guessed = getattr(trial.sampler and trial.fitted_sampler, "self_labelled_rows_", 0) / len(train)
         weight = min(max(guessed, self.synthetic_weight), LARGEST_WEIGHT)
-        models, c_values = self._models(train, corpora, prepared.training_set.synthetic_only(), weight)
+        models, c_values = self._models(train, corpora, _made_rows(trial), weight)
         result = prefixed("model", Predictor.arrays_of(models, _gate(train, corpora)))
         result["facts/C"] = np.squeeze(c_values)
-        workspace.monitor.advance(self.work(prepared.trial))
         if len(test):
             result["by_training"] = predictor_from(fold, result).predict(test).probabilities.argmax(axis=1)[None]
             result["by_itself"] = logits(models[0].weights, self_scaled(fold.test.features)).argmax(axis=1)[None]
-            log_outcome(workspace.monitor, prepared.trial, self.name, vars(self), result["by_training"])
+            log_outcome(run.monitor, trial, self.name, vars(self), result["by_training"])
         return result
 
     def _models(
@@ -78,6 +73,15 @@ class Fit:
         return models, c_values
 
 
+def _made_rows(trial: Trial) -> TrainingSet:
+    """Returns the scaled rows that are trained on and never validated on: the sampler's, and the fold's copies."""
+    made, copies = trial.training_set.synthetic_only(), trial.fold.copies
+    if copies is None:
+        return made
+    rows = np.concatenate([made.rows, trial.real_scaler.scale(copies.features)])
+    return replace(made, rows=rows, labels=np.r_[made.labels, copies.class_numbers(trial.fold.train.classes)])
+
+
 def _gate(train: Table, corpora: np.ndarray) -> CorpusModel | None:
     """Tells which corpus a row is from."""
     if not corpora.any():
@@ -89,7 +93,10 @@ def _gate(train: Table, corpora: np.ndarray) -> CorpusModel | None:
 
 def predictor_from(fold: Fold, result: Arrays) -> Predictor:
     """The model in a result of `Fit`."""
-    return Predictor(list(fold.train.classes), list(fold.train.feature_names), under("model", result))
+    train = fold.train
+    return Predictor(
+        list(train.classes), list(train.feature_names), under("model", result), train.feature_set, train.sample_rate
+    )
 
 
 def recalibrated(final: Predictor, folds: Sequence[Fold], results: Sequence[Arrays]) -> Predictor:

@@ -1,108 +1,92 @@
-"""Runs arms: in this process, in worker processes, or on a Dask cluster."""
+"""Runs conditions: in this process, in worker processes, or on a Dask cluster."""
 
-import re
-import shlex
-import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import joblib
 from threadpoolctl import threadpool_limits
 
-from experiments.cli.progress import Tally, tallied
-from experiments.cli.tensorflow_start import load_tensorflow
 from ser_gan.errors import DivergedError, InputError
-from ser_gan.evaluation import resources
-from ser_gan.evaluation.conditions import Arm, merged
-from ser_gan.evaluation.trials import Trial
+from ser_gan.evaluation import costs, resources
+from ser_gan.evaluation.conditions import Condition, Outcome
+from ser_gan.evaluation.trials import Measurement, Trial
+from ser_gan.runtime.archives import Arrays
 from ser_gan.runtime.kept_models import keeping_models
 from ser_gan.runtime.memory import FreeMemory
 from ser_gan.runtime.store import Store
+from ser_gan.runtime.training_run import Monitor, TrainingRun
 from ser_gan.runtime.workers import worker_pool
-from ser_gan.runtime.workspace import Workspace
-from ser_gan.settings import GanSettings
-from ser_gan.tables import Table
 
 CLUSTER_SECONDS = 20
+Plans = Mapping[Trial, Mapping[str, float]]  # each unfinished trial's work, by the key of each step
+Monitoring = Callable[[], AbstractContextManager[Monitor]]  # is sent to a worker, and entered there
 _worker = threading.local()
 
 
-def short_name(table: Table) -> str:
-    """The table's name as part of a folder's name."""
-    return re.sub(r"[\W_]+", "_", Path(table.name.split(" + ")[0]).stem.lower()).strip("_")[:24] or "table"
+class Observer:
+    """Is told of each batch of training. This one shows nothing."""
+
+    @contextmanager
+    def watching(self, plans: Plans, jobs: int, memory: float | None) -> Iterator[list[Monitoring]]:
+        """Yields how to monitor each trial. `memory` is the estimate in bytes, which a cluster lacks."""
+        yield [lambda: nullcontext(Monitor())] * len(plans)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Runner:
-    out_dir: Path
-    seed: int
-    jobs: int | None = None
-    scheduler: str | None = None
-    estimate_with: GanSettings | None = None  # where set, a measured estimate of the time is printed first
+    """Trains what conditions need, and returns their outcomes.
 
-    def __post_init__(self) -> None:
-        self.store = Store((self.out_dir / "store").absolute())
+    Parameters
+    ----------
+    store : Store, default=Store()
+        Keeps finished work and checkpoints. The default keeps nothing.
+    jobs : int or None, default=1
+        The number of worker processes. None goes by cores, memory and model size.
+    scheduler : str or None, default=None
+        The address of a Dask scheduler, whose workers share the store's folder.
+    observer : Observer, default=Observer()
+        Shows the progress.
+    """
+
+    store: Store = field(default_factory=Store)
+    jobs: int | None = 1
+    scheduler: str | None = None
+    observer: Observer = field(default_factory=Observer)
+
+    def __call__(self, conditions: Iterable[Condition]) -> dict[Condition, Outcome]:
+        trials = {condition: condition.trials() for condition in conditions}
+        merged = _merged(trial for of_condition in trials.values() for trial in of_condition)
+        results = {key: found for trial in merged for key in trial.keys if (found := self.store.get(key)) is not None}
+        if unfinished := [trial for trial in merged if not results.keys() >= set(trial.keys)]:
+            results |= self._train(costs.plans(unfinished, lambda key: key in results or self.store.has(key)))
+        return {each: Outcome(each, [results[trial.keys[0]] for trial in trials[each]]) for each in trials}
 
     @cached_property
     def _memory(self) -> FreeMemory:
         """What is free once the folds are made. Later, idle workers and TensorFlow would count twice."""
         return FreeMemory.now()
 
-    @property
-    def tensorboard_command(self) -> str:
-        return f"tensorboard --logdir {shlex.quote(str(self.out_dir / 'tensorboard'))}"
-
-    def run(self, arms: Sequence[Arm]) -> None:
-        """Fills in the results of each arm, training only what the store lacks."""
-        trials = [arm.trials(self.seed) for arm in arms]
-        pending = self.pending(merged([trial for of_arm in trials for trial in of_arm]))
-        if pending:
-            self._train(list(pending), list(pending.values()))
-        for arm, of_arm in zip(arms, trials, strict=True):
-            results = [self.store.get(trial.keys[0]) for trial in of_arm]
-            arm.results = [result for result in results if result is not None]
-            if len(arm.results) < len(results):
-                raise InputError(f"{self.store.folder}: results are missing. Do all workers share this folder?")
-
-    def pending(self, trials: Sequence[Trial]) -> dict[Trial, float]:
-        """The unfinished trials with their work. What several share counts for the first."""
-        planned: set[str] = set()
-        pending = {}
-        for trial in trials:
-            if plan := trial.plan(self.store):
-                pending[trial] = sum(work for key, work in plan.items() if key not in planned)
-                planned.update(plan)
-        return pending
-
-    def _train(self, trials: list[Trial], work: list[float]) -> None:
-        jobs = self.jobs or len(trials) if self.scheduler else resources.choose_jobs(trials, self.jobs, self._memory)
-        resources.check_disk(trials, jobs, self.out_dir)
+    def _train(self, plans: Plans) -> dict[str, Arrays]:
+        trials, jobs, memory = list(plans), self.jobs or len(plans), None
         if not self.scheduler:
-            needed = self._memory.in_use + jobs * max(map(resources.memory_needed, trials))
-            print(f"Training: about {needed / resources.GB:.1f} GB of memory, with {jobs} at a time", file=sys.stderr)
-        if self.estimate_with and not self.scheduler:
-            with _keeping_this_workers_models():
-                rate = resources.work_per_second(self.estimate_with, len(trials[0].fold.train.feature_names), jobs)
-            print(
-                f"Training will take about {resources.duration(sum(work) / rate)} at the speed just measured. "
-                "It resumes if stopped. --preset=fast takes minutes.",
-                flush=True,
-            )
-        order = list(range(len(trials)))
+            jobs = resources.choose_jobs(trials, self.jobs, self._memory)
+            memory = self._memory.in_use + jobs * max(map(resources.memory_needed, trials))
+        if self.store.folder is not None:
+            resources.check_disk(trials, jobs, Path(self.store.folder).parent)
         if jobs > 1:  # the longest first, so that workers end together
-            order.sort(key=lambda number: -work[number])
-        out_dir, threads = self.out_dir.absolute(), resources.threads_per_job(jobs)
-        with self._pool(jobs) as pool, tallied(work, out_dir / "store") as tallies:
-            task = joblib.delayed(_run_trial)
+            trials.sort(key=lambda trial: -sum(plans[trial].values()))
+        with keeping_models(), self._pool(jobs) as pool, self.observer.watching(plans, jobs, memory) as monitorings:
+            by_trial = dict(zip(plans, monitorings, strict=True))
             try:
-                pool(task(trials[n], self.store, out_dir, tallies[n], threads) for n in order)
+                done = pool(joblib.delayed(_run_trial)(trial, self.store, by_trial[trial]) for trial in trials)
             except BrokenExecutor:
                 raise InputError("A worker was killed, perhaps for lack of memory. Repeat with fewer --jobs.") from None
+        return {key: result for results in done for key, result in results.items()}
 
     @contextmanager
     def _pool(self, jobs: int) -> Iterator[joblib.Parallel]:
@@ -117,20 +101,20 @@ class Runner:
             yield joblib.Parallel(n_jobs=max(2, jobs), batch_size=1, pre_dispatch="n_jobs")
 
 
-def _keeping_this_workers_models() -> AbstractContextManager[None]:
-    """A worker keeps its models from trial to trial, so that it traces each step once for all folds."""
-    return keeping_models(vars(_worker).setdefault("models", {}))
+def _merged(trials: Iterable[Trial]) -> list[Trial]:
+    """Returns one trial for each set of training rows, with each measurement once, so that rows are generated once."""
+    groups: dict[str, tuple[Trial, dict[str, Measurement]]] = {}
+    for trial in trials:
+        _, measurements = groups.setdefault(trial.data_key, (trial, {}))
+        measurements.update(zip(trial.keys, trial.measurements, strict=True))
+    return [replace(trial, measurements=list(measurements.values())) for trial, measurements in groups.values()]
 
 
-def _run_trial(trial: Trial, store: Store, out_dir: Path, tally: Tally, threads: int) -> None:
-    load_tensorflow(threads)
-    from experiments.reporting.board import Board
-
-    board = Board(out_dir / "tensorboard" / short_name(trial.fold.train) / trial.fold.name, tally.advance)
-    try:
-        # One BLAS thread, as for TensorFlow: results must not depend on the number of workers.
-        with threadpool_limits(1), _keeping_this_workers_models():
-            trial.run(Workspace(store, board))
-    except DivergedError as error:
-        raise DivergedError(f"{trial.fold.name}, {trial.sampler.title if trial.sampler else 'real'}: {error}") from None
-    tally.finish()
+def _run_trial(trial: Trial, store: Store, monitoring: Monitoring) -> dict[str, Arrays]:
+    # With one BLAS thread, results do not depend on the number of workers. A worker traces each step once.
+    with monitoring() as monitor, threadpool_limits(1), keeping_models(vars(_worker).setdefault("models", {})):
+        try:
+            return dict(zip(trial.keys, trial.run(TrainingRun(store, monitor)), strict=True))
+        except DivergedError as error:
+            title = trial.sampler.title if trial.sampler else "real"
+            raise DivergedError(f"{trial.fold.name}, {title}: {error}") from None

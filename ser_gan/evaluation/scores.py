@@ -7,7 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ser_gan.classifiers import metrics
+from ser_gan.evaluation.intervals import Gain, paired_gain
 from ser_gan.tables.folds import Fold
+
+CLEAR_DEVIATIONS = 2.1  # of the sum of the rows' changes, had their signs been random: five rows at the least
 
 
 @dataclass(frozen=True)
@@ -61,9 +64,10 @@ class Score:
         return float(self.repeats.mean())
 
     @property
-    def by_table(self) -> np.ndarray:
+    def by_table(self) -> list[float]:
         """The UAR on each of the tables that were pooled, in their order."""
-        return self._uars(np.concatenate([np.asarray(fold.as_given[1].origins) for fold in self.folds])).mean(axis=0)
+        origins = [each for fold in self.folds if (each := fold.as_given[1].origins) is not None]
+        return self._uars(np.concatenate(origins)).mean(axis=0).tolist() if origins else []
 
     @property
     def confusion(self) -> np.ndarray:
@@ -81,16 +85,21 @@ class Score:
     def _right(self) -> np.ndarray:
         return (self._predicted == self._truth).mean(axis=0)
 
-    def gain_over(self, other: "Score") -> metrics.Gain:
+    def gain_over(self, other: "Score") -> Gain:
         """Both must have been scored on the same test rows."""
         return self._gain(self._right - other._right)
 
+    def clearly_beats(self, other: "Score") -> bool:
+        """Tells whether the interval lies above zero, and rests on more rows than could fall one way by chance."""
+        changes = (self._right - other._right) / np.bincount(self._truth)[self._truth]
+        return self.gain_over(other).low > 0 and bool(changes.sum() > CLEAR_DEVIATIONS * np.linalg.norm(changes))
+
     @property
-    def gain_over_chance(self) -> metrics.Gain:
+    def gain_over_chance(self) -> Gain:
         return self._gain(self._right - self.chance / 100)
 
-    def _gain(self, difference: np.ndarray) -> metrics.Gain:
+    def _gain(self, difference: np.ndarray) -> Gain:
         groups = [fold.test.groups for fold in self.folds]
         if any(names.dtype.kind == "i" for names in groups):  # no speakers: a row is one unit, however often tested
             groups = [fold.test.row_hashes for fold in self.folds]
-        return metrics.paired_gain(difference, self._truth, self._parts, np.concatenate(groups))
+        return paired_gain(difference, self._truth, self._parts, np.concatenate(groups))

@@ -14,8 +14,7 @@ from ser_gan.models.updates import Adam
 from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.runtime.kept_models import kept_or_built
 from ser_gan.runtime.randomness import derive_seed
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Monitor
+from ser_gan.runtime.training_run import TrainingRun
 
 LOG_POINTS, MOST_STEPS_PER_LOG = 20, 200
 CHECKPOINT_SECONDS = 10.0
@@ -83,9 +82,7 @@ def train(
     steps: int,
     inputs_at: Callable[[int], tuple[Any, ...]],
     seed: int,
-    step_work: float,
-    checkpoint: Slot,
-    monitor: Monitor,
+    run: TrainingRun,
     observe: Callable[[int], Mapping[str, float]] = lambda step: {},
     rename: Callable[[str], str] = str,
 ) -> Arrays:
@@ -94,20 +91,21 @@ def train(
     Batches and dropout are functions of the step's number, so the weights, the optimisers and that number
     are the whole state. `observe` adds metrics at each logged step.
     """
-    done, history = 0, dict[str, list[float]]()
+    checkpoint, monitor, done, history = run.checkpoint, run.monitor, 0, dict[str, list[float]]()
     if (saved := checkpoint.read()) and saved["history/step"][-1] <= steps:
         model.set_weights([saved[f"weight{number}"] for number in range(len(model.weights))])
         history = {name: values.tolist() for name, values in under("history", saved).items()}
         done = int(history["step"][-1])
-        monitor.advance(0 if checkpoint.lasting else done * step_work, reused=True)
+        monitor.advance(0 if checkpoint.lasting else done / steps, reused=True)
     del saved
+    planned = steps - done if checkpoint.lasting else steps
     next_save = time.monotonic() + CHECKPOINT_SECONDS
     while done < steps:
         window = []
         for step in range(done, min(steps, done + steps_per_log(steps))):
             window.append(model.run_step(derive_seed(seed, "dropout", step), *inputs_at(step)))
             _check(window[-1], step, rename)
-            monitor.advance(step_work)
+            monitor.advance(1 / planned)
         done += len(window)
         logged = {rename(name): float(np.mean([metrics[name] for metrics in window])) for name in window[0]}
         logged |= observe(done)

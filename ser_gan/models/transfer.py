@@ -8,11 +8,9 @@ import numpy as np
 
 from ser_gan.models.cyclegan import CycleGan, Pretraining, graph_settings
 from ser_gan.models.training import train
-from ser_gan.runtime import flops
 from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.runtime.randomness import Shuffled, derive_seed, generator_for
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Monitor, Workspace
+from ser_gan.runtime.training_run import Monitor, TrainingRun
 from ser_gan.settings import GanSettings
 from ser_gan.tables import Table
 from ser_gan.tables.overlap import overlap
@@ -62,7 +60,7 @@ class Transfer:
             *(rows for batch_at in batches for rows in batch_at(step)),
         )
 
-    def pretrain(self, emotion: int, workspace: Workspace, checkpoint: Slot) -> Arrays:
+    def pretrain(self, emotion: int, run: TrainingRun) -> Arrays:
         """The weights of one generator pair after pre-training."""
         settings = self.settings.for_pretraining()
         model = Pretraining.reused(graph_settings(settings), self.width)
@@ -72,9 +70,7 @@ class Transfer:
             settings.pretrain_steps(len(self.emotion_rows[emotion])),
             self.batches("pretraining", emotion),
             derive_seed(self.seed, "pretraining", emotion),
-            flops.pretrain_step(settings, self.width),
-            checkpoint,
-            workspace.monitor,
+            run,
             rename=partial(_with_class_name, self.classes[emotion:]),
         )
         pair = model.generators
@@ -95,7 +91,7 @@ class Transfer:
             model.classifier.initialise(generator_for(self.seed, "domain classifier"))
         return model
 
-    def run(self, pretrained: Sequence[Arrays], workspace: Workspace, checkpoint: Slot) -> Arrays:
+    def train(self, pretrained: Sequence[Arrays], run: TrainingRun) -> Arrays:
         """The trained G_i, both scalers and the history of training."""
         model = self.initial_model(pretrained)
         history = train(
@@ -103,10 +99,8 @@ class Transfer:
             self.steps,
             self.inputs(),
             derive_seed(self.seed, "gan"),
-            flops.gan_iteration(self.settings, self.width, len(self.classes)),
-            checkpoint,
-            workspace.monitor,
-            observe=partial(self.observe, model, workspace.monitor),
+            run,
+            observe=partial(self.observe, model, run.monitor),
             rename=partial(_with_class_name, self.classes),
         )
         return self.learned(model) | prefixed("history", history)

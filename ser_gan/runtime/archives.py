@@ -1,13 +1,16 @@
 """Named arrays in one .npz file, written atomically and read without pickle."""
 
+import hashlib
 import json
+import math
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
+from types import UnionType
+from typing import Any, BinaryIO, Union, get_args, get_origin
 
 import numpy as np
 
@@ -68,21 +71,54 @@ def check_format(path: AnyPath, header: Any, kind: str, version: int) -> None:
         )
 
 
+def _has_type(value: Any, kind: Any) -> bool:
+    """Whether a value from JSON fits an annotation, such as `list[str] | None`."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin in (UnionType, Union):
+        return any(_has_type(value, part) for part in parts)
+    if origin in (list, tuple):
+        return isinstance(value, list) and all(_has_type(item, parts[0]) for item in value)
+    if origin is dict:
+        return isinstance(value, dict) and all(_has_type(item, parts[1]) for item in value.values())
+    if kind is bool:
+        return value in (False, True)
+    return kind is Any or isinstance(value, int | float if kind is float else kind)
+
+
+def check_fields(header: Mapping[str, Any], types: Mapping[str, Any]) -> None:
+    """Raises TypeError unless `header` has each field, with a value of its type."""
+    for name, kind in types.items():
+        if name not in header or not _has_type(header[name], kind):
+            raise TypeError(f"{name} is missing, or is no {kind}")
+
+
+def checksum(header: dict[str, Any], arrays: Arrays) -> str:
+    """Returns a hash of all that a file holds: JSON with a changed digit is still JSON."""
+    hashed = hashlib.sha256(json.dumps(header).encode())
+    for name, array in sorted((name, np.asarray(array)) for name, array in arrays.items()):
+        hashed.update(json.dumps([name, array.dtype.str, array.shape]).encode() + array.tobytes())
+    return hashed.hexdigest()
+
+
 def write_versioned(path: AnyPath, kind: str, version: int, header: dict[str, Any], arrays: Arrays) -> None:
-    text = json.dumps({"format": kind, "format_version": version, **header})
-    write_arrays(path, {"header": np.array(text), **arrays})
+    """Writes the arrays with a JSON header, which gets the format, its version and a checksum."""
+    header = plain({"format": kind, "format_version": version, **header})
+    write_arrays(path, {"header": np.array(json.dumps(header | {"checksum": checksum(header, arrays)})), **arrays})
 
 
 @contextmanager
-def reading(path: AnyPath, kind: str, version: int) -> Iterator[tuple[dict[str, Any], Arrays]]:
+def reading(path: AnyPath, kind: str, version: int, checked_since: int) -> Iterator[tuple[dict[str, Any], Arrays]]:
     """Yields a file's header and arrays. Whatever fails in the block is reported as damage to the file.
 
-    An InputError that starts with the file's name is left as it is. `stored_fields` has checks for the block.
+    Files have a checksum from version `checked_since` on. An InputError that starts with the file's name stays.
     """
     arrays = read_arrays(path)
     with as_damage(path):
         header = json.loads(str(arrays.pop("header", "{}")))
         check_format(path, header, kind, version)
+        has_checksum = "checksum" in header or header["format_version"] >= checked_since
+        if has_checksum and header.pop("checksum") != checksum(header, arrays):
+            raise ValueError("the content is not what was written")
         yield header, arrays
 
 
@@ -94,3 +130,14 @@ def under(prefix: str, arrays: Arrays) -> Arrays:
     """The inverse of `prefixed`."""
     start = f"{prefix}/"
     return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
+
+
+def plain(value: Any) -> Any:
+    """Returns a value as strict JSON holds it: lists for arrays, and null for a number that is undefined."""
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, dict):
+        return {name: plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

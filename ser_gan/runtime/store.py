@@ -19,12 +19,14 @@ GENERATOR_VERSION = 1  # raise it too if samplers learn otherwise, which discard
 
 
 def digest(*parts: Any) -> str:
-    """A hash of numbers, text, arrays, dataclasses, and lists and dictionaries of them."""
+    """A hash of numbers, text, arrays, tables, dataclasses, and lists and dictionaries of them."""
 
     def describe(value: Any) -> Any:
         if isinstance(value, np.ndarray | np.generic):
             content = hashlib.sha256(np.ascontiguousarray(value).view(np.uint8).data)
             return [value.dtype.str, value.shape, content.hexdigest()]
+        if hasattr(value, "content_hash"):  # a table, which keeps its own
+            return value.content_hash
         return [type(value).__name__, {spec.name: getattr(value, spec.name) for spec in fields(value)}]
 
     return hashlib.sha256(json.dumps(parts, default=describe, sort_keys=True).encode()).hexdigest()
@@ -35,8 +37,8 @@ def work_key(kind: str, *parts: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Slot:
-    """One file of the store. With no path it keeps nothing."""
+class Checkpoint:
+    """Holds the state of a training in one file. With no path it keeps nothing."""
 
     path: AnyPath | None = None
     lasting: bool = False  # a checkpoint that also keeps the final state, for a longer run to go on from
@@ -67,21 +69,21 @@ class Store:
         return self.get(key) is not None
 
     def get(self, key: str) -> Arrays | None:
-        return Slot(self._file(key, "result.npz")).read()
+        return Checkpoint(self._file(key, "result.npz")).read()
 
-    def lasting_slot(self, key: str) -> Slot:
-        return Slot(self._file(key, "lasting.npz"), lasting=True)
+    def lasting_checkpoint(self, key: str) -> Checkpoint:
+        return Checkpoint(self._file(key, "lasting.npz"), lasting=True)
 
-    def get_or_make(self, key: str, make: Callable[[Slot], Arrays]) -> Arrays:
+    def get_or_make(self, key: str, make: Callable[[Checkpoint], Arrays]) -> Arrays:
         """The stored result, or else `make(checkpoint)`. Of several processes, one makes it and the rest wait."""
         if self.folder is None:
-            return make(Slot())
+            return make(Checkpoint())
         entry = Path(self.folder, key)
         entry.mkdir(parents=True, exist_ok=True)
         with locked(entry / "lock", wait=True):
             result = self.get(key)
             if result is None:
-                result = make(Slot(entry / "checkpoint.npz"))
+                result = make(Checkpoint(entry / "checkpoint.npz"))
                 write_arrays(entry / "result.npz", result)
             for leftover in [entry / "checkpoint.npz", *entry.glob(".partial-*")]:
                 leftover.unlink(missing_ok=True)

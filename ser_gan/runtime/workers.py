@@ -5,15 +5,38 @@ import signal
 import threading
 import time
 import warnings
+from collections.abc import Generator, Iterable
+from multiprocessing import resource_tracker
+from typing import Any
 
 import joblib
 
 
-def worker_pool(jobs: int) -> joblib.Parallel:
-    """With one job, the work stays in this process."""
-    # joblib replaces a worker that has grown, as each does by loading a model. No work is lost.
-    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-    return joblib.Parallel(jobs, batch_size=1, max_nbytes=None, initializer=_follow_parent, initargs=(os.getpid(),))
+class WorkerPool(joblib.Parallel):
+    """Runs `joblib.delayed` tasks. Calling it returns all their results, in order."""
+
+    def __call__(self, tasks: Iterable[Any]) -> list[Any]:
+        return list(self.results(tasks))
+
+    def results(self, tasks: Iterable[Any]) -> Generator[Any, None, None]:
+        """Yields the results in order as they come. Closing it early kills the workers."""
+        with warnings.catch_warnings(), self:
+            # joblib replaces a worker that has grown, as each does by loading a model. No work is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs|.*adjusting the input task iterator")
+            if self.n_jobs > 1:
+                resource_tracker.ensure_running()  # now, as starting it unblocks Ctrl-C
+            blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # workers inherit this as they start
+            try:
+                results = super().__call__(tasks)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+            yield from results
+
+
+def worker_pool(jobs: int, **options: Any) -> WorkerPool:
+    """Returns a pool with these further options of `joblib.Parallel`. With one job, the work stays in this process."""
+    options |= {"batch_size": 1, "max_nbytes": None, "initializer": _follow_parent, "initargs": (os.getpid(),)}
+    return WorkerPool(jobs, "loky", return_as="generator", **options)
 
 
 def _follow_parent(parent: int) -> None:
@@ -23,4 +46,5 @@ def _follow_parent(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.setdefault("PYTHONFAULTHANDLER", "")  # or joblib has a crashed worker print its stack
     threading.Thread(target=watch, daemon=True).start()

@@ -1,18 +1,18 @@
-"""Every augmenter, behind one scikit-learn style interface."""
+"""Every source of synthetic rows. `base.Sampler` is their interface, in the style of scikit-learn."""
 
-from ser_gan.samplers.base import Sampler
-from ser_gan.samplers.cyclegan import CycleGANSampler
-from ser_gan.samplers.sahu import AutoEncoderSampler, ConditionalGANSampler
-from ser_gan.samplers.simple import MeanShiftSampler, MixupSampler, NoiseSampler, SelfTrainingSampler, SMOTESampler
+from ser_gan.runtime.registry import Registry
 
-__all__ = [
-    "AutoEncoderSampler",
-    "ConditionalGANSampler",
-    "CycleGANSampler",
-    "MeanShiftSampler",
-    "MixupSampler",
-    "NoiseSampler",
-    "SMOTESampler",
-    "Sampler",
-    "SelfTrainingSampler",
-]
+SAMPLERS = Registry(
+    __name__,
+    {
+        "smote": "perturbing:SMOTESampler",
+        "mixup": "perturbing:MixupSampler",
+        "noise": "perturbing:NoiseSampler",
+        "aae": "sahu:AutoEncoderSampler",
+        "cgan": "sahu:ConditionalGANSampler",
+        "self_training": "self_training:SelfTrainingSampler",
+        "mean_shift": "mean_shift:MeanShiftSampler",
+        "cyclegan": "cyclegan:CycleGANSampler",
+    },
+)
+__getattr__ = SAMPLERS.export

@@ -1,7 +1,8 @@
 """The sampler interface. A subclass holds only its algorithm: `_learn` and `_generate`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -18,14 +19,15 @@ from ser_gan.errors import DivergedError, InputError
 from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.runtime.kept_models import keeping_models
 from ser_gan.runtime.randomness import generator_for
-from ser_gan.runtime.store import Slot, work_key
-from ser_gan.runtime.workspace import Workspace
-from ser_gan.samplers import saving
+from ser_gan.runtime.store import work_key
+from ser_gan.runtime.training_run import TrainingRun
+from ser_gan.samplers import SAMPLERS, saving
 from ser_gan.samplers.feasible import FeasibleRows
 from ser_gan.tables import Table
 from ser_gan.tables.table import check_class_count
 
 BATCH_ROWS = 4096
+SAMPLING_PARAMETERS = ("sampling_strategy", "domain_shift")  # which change nothing that is learned
 
 
 def column_names(given: Any, rows: np.ndarray) -> tuple[str, ...]:
@@ -33,94 +35,65 @@ def column_names(given: Any, rows: np.ndarray) -> tuple[str, ...]:
     return tuple(map(str, given.columns)) if isinstance(given, pd.DataFrame) else ("",) * rows.shape[1]
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Sampler(OneToOneFeatureMixin, BaseEstimator):
-    """Learns from labelled rows, and makes more of them.
+    """Learns from labelled rows, and makes more of them. A subclass's fields are its parameters.
 
-    Parameters of every sampler:
-
-    sampling_strategy
+    Parameters
+    ----------
+    sampling_strategy : str, float, dict or callable, default="double"
         How many rows `fit_resample` ends with. "double" grows every class to twice the size of the largest.
-        All else means what it does for imbalanced-learn's over-samplers: "auto", "minority", "not minority",
-        "not majority", "all", a ratio, a dictionary of final counts, or a function.
-    random_state
-        An integer, a `numpy.random.RandomState` or None.
+        All else means what it does for imbalanced-learn's over-samplers.
+    random_state : int, numpy.random.RandomState or None, default=None
+        Decides the training and the sampled rows.
     """
 
-    sampling_strategy: Any
-    random_state: Any
+    sampling_strategy: Any = "double"
+    random_state: Any = None
     _estimator_type = "sampler"
     # Under metadata routing, a sampler gets the groups that the splitter gets.
     __metadata_request__fit = __metadata_request__fit_resample = {"groups": True}  # noqa: RUF012
 
-    @property
-    def title(self) -> str:
-        """Names its logs and its stored work."""
-        raise NotImplementedError
-
-    def _learn(self, table: Table, workspace: Workspace, checkpoint: Slot) -> Arrays:
-        """All that `_generate` needs, which it finds in `self.arrays_`."""
+    def _learn(self, table: Table, run: TrainingRun) -> Arrays:
+        """Returns all that `_generate` needs, which it finds in `self.arrays_`."""
         raise NotImplementedError
 
     def _generate(self, label: int, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
-        """Batches of the given sizes for one class number, in the training rows' units."""
+        """Yields batches of the given sizes for one class number, in the training rows' units."""
         raise NotImplementedError
 
-    def _enlarged(self, table: Table) -> Table:
-        """The rows that `_learn` gets."""
-        return table
-
-    @property
-    def added_rows_(self) -> int:
-        """How many self-labelled rows it learned from."""
-        return int(self.arrays_.get("added_rows", 0))
-
-    def _real_rows(self, rows: np.ndarray) -> list[np.ndarray]:
-        """The real rows that the synthetic ones are meant to be like, given the training rows."""
-        return [rows]
-
-    def _recipe(self, table: Table) -> Any:
-        """What decides the outcome of `_learn`, besides the table and the seed."""
-        return {name: value for name, value in self.get_params().items() if name != "sampling_strategy"}
-
-    def key(self, table: Table) -> str:
-        """The name under which a store keeps what this sampler learns from `table`."""
-        return work_key(self.title, self._recipe(table), table.fingerprint, self.random_state)
-
-    def rows_key(self, table: Table) -> Any:
-        """What decides the sampled rows."""
-        return self.key(table)
-
-    def plan(self, table: Table) -> dict[str, float]:
-        """The work that learning takes, by the key of each stored step."""
-        return {}
-
-    def weight_count(self, table: Table) -> int:
-        """The size of the model, where it is large enough to matter for memory and disk."""
-        return 0
-
     def natural_counts(self, class_sizes: np.ndarray) -> np.ndarray:
-        """The size of each class in the synthetic set that the method's paper uses."""
+        """Returns the size of each class in the synthetic set that the method's paper uses."""
         return class_sizes
 
+    @property
+    def title(self) -> str:
+        """The name of its logs and its stored work."""
+        return SAMPLERS.class_names.get(type(self).__name__, type(self).__name__)
+
+    def key(self, table: Table) -> str:
+        """Returns the name under which a store keeps what this sampler learns from `table`."""
+        parameters = {name: value for name, value in self.get_params().items() if name not in SAMPLING_PARAMETERS}
+        return work_key(self.title, parameters, table)
+
     @keeping_models()
-    def learn(self, table: Table, workspace: Workspace | None = None) -> Self:
-        """`fit` for a labelled `Table`. A workspace with a store needs an integer `random_state`."""
+    def learn(self, table: Table, run: TrainingRun | None = None) -> Self:
+        """Does what `fit` does, for a labelled `Table`. With a `run`, `random_state` must be an integer."""
         check_class_count(table.name, table.classes)
         fixed = isinstance(self.random_state, int | np.integer)
         self.seed_ = int(self.random_state if fixed else check_random_state(self.random_state).randint(2**31))
         self.classes_, self.class_sizes_ = np.array(table.classes), table.class_sizes
         self.n_features_in_ = len(table.feature_names)
-
-        def learned(workspace: Workspace, checkpoint: Slot) -> Arrays:
-            enlarged = self._enlarged(table)
-            return self._learn(enlarged, workspace, checkpoint) | {"added_rows": np.array(len(enlarged) - len(table))}
-
-        self.arrays_ = workspace.get_or_make(self.key(table), learned) if workspace else learned(Workspace(), Slot())
+        if run is None:
+            self.arrays_ = self._learn(table, TrainingRun())
+        else:
+            self.key_ = self.key(table)
+            self.arrays_ = run.stored(self.key_, partial(self._learn, table))
         return self
 
-    def keep_feasible(self, rows: np.ndarray) -> Self:
+    def keep_feasible(self, *tables: np.ndarray) -> Self:
         """From now on, sampled rows keep the ranges and the orderings of features that these real rows keep."""
-        self.arrays_ |= prefixed("feasible", vars(FeasibleRows.fit(self._real_rows(rows))))
+        self.arrays_ |= prefixed("feasible", vars(FeasibleRows.fit(tables)))
         return self
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:

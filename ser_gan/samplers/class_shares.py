@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from ser_gan.classifiers import Linear, TrainingSet
-from ser_gan.classifiers.base import held_out_masks
+from ser_gan.classifiers.base import TrainingSet, held_out_masks
+from ser_gan.classifiers.linear import Linear
 
 CLASSIFIER = Linear((0.003,))
 PULL_TO_EVEN = 0.075  # decides between classes that the classifier can hardly tell apart

@@ -48,8 +48,6 @@ class FeasibleRows:
         """Clips each value, and lets values that are out of order meet halfway. A possible row stays as it is."""
         columns = np.ascontiguousarray(rows.clip(self.low, self.high).T)
         # Both of these are in order, as an order that holds in all rows is transitive. So their mean is too.
-        raised, lowered = (
-            _extremes(columns, self.pairs[:, ::-1], np.maximum),
-            _extremes(columns, self.pairs, np.minimum),
-        )
+        raised = _extremes(columns, self.pairs[:, ::-1], np.maximum)
+        lowered = _extremes(columns, self.pairs, np.minimum)
         return ((raised.astype(np.float64) + lowered) / 2).T.astype(np.float32, order="C").clip(self.low, self.high)

@@ -7,13 +7,11 @@ import numpy as np
 
 from ser_gan import settings
 from ser_gan.errors import InputError
-from ser_gan.runtime.archives import AnyPath, Arrays, prefixed, reading, under, write_versioned
-from ser_gan.runtime.stored_fields import check_fields, check_shapes
-from ser_gan.samplers.saved_arrays import check_learned
+from ser_gan.runtime.archives import AnyPath, Arrays, check_fields, prefixed, reading, under, write_versioned
 from ser_gan.tables import Table
 
 FORMAT, FORMAT_VERSION = "ser-gan sampler", 3
-# Version 2 lacks the bounds of feasible rows. Version 1 also lacks `self_label` and the source's speakers.
+# Version 2 lacks a checksum and the bounds of rows. Version 1 also lacks `self_label` and the source's speakers.
 FIELDS = {
     "classes": list[str] | list[float],
     "width": int,
@@ -45,7 +43,7 @@ def save(sampler: Any, path: AnyPath) -> None:
 
 
 def load(kind: Any, path: AnyPath) -> Any:
-    with reading(path, FORMAT, FORMAT_VERSION) as (header, arrays):
+    with reading(path, FORMAT, FORMAT_VERSION, checked_since=3) as (header, arrays):
         check_fields(header, {"sampler": str})
         if header["sampler"] != kind.__name__:
             raise InputError(f"{path}: it holds a {header['sampler']}, not a {kind.__name__}.")
@@ -53,8 +51,9 @@ def load(kind: Any, path: AnyPath) -> Any:
         sampler = _unfitted(kind, header)
         _restore_fit(sampler, header, arrays)
         if "source" in sampler.get_params():
-            sampler.source = sampler.source_ = _source(header, arrays)
-        check_learned(sampler)
+            check_fields(header, {"source_names": list[str]})
+            rows, names, speakers = arrays["source"], tuple(header["source_names"]), arrays.get("source_speakers")
+            sampler.source = sampler.source_ = Table("source", np.arange(len(rows)), rows, names, speakers=speakers)
     return sampler
 
 
@@ -65,11 +64,11 @@ def _unfitted(kind: Any, header: dict[str, Any]) -> Any:
     sampler, types = kind(**parameters), get_type_hints(kind.__init__)
     check_fields(parameters, {name: types.get(name, Any) for name in sampler.get_params().keys() - unsaved})
     check_fields(parameters, {"random_state": int})
+    getattr(sampler, "settings", None)  # which refuses an unknown preset
     return sampler
 
 
 def _restore_fit(sampler: Any, header: dict[str, Any], arrays: Arrays) -> None:
-    check_shapes(arrays, {"class_sizes": (len(set(header["classes"])),)}, "iu")
     sampler.seed_, sampler.n_features_in_ = sampler.random_state, header["width"]
     sampler.classes_, sampler.class_sizes_ = np.array(header["classes"]), arrays["class_sizes"]
     sampler.arrays_, sampler.sampling_strategy_ = under("learned", arrays), dict(header["rows_to_add"])
@@ -79,17 +78,6 @@ def _restore_fit(sampler: Any, header: dict[str, Any], arrays: Arrays) -> None:
         sampler.sampling_strategy = final_sizes
     if header["feature_names"]:
         sampler.feature_names_in_ = np.array(header["feature_names"], dtype=object).reshape(header["width"])
-
-
-def _source(header: dict[str, Any], arrays: Arrays) -> Table:
-    check_fields(header, {"source_names": list[str]})
-    names = tuple(header["source_names"])
-    for width in (header["width"], len(names)):
-        check_shapes(arrays, {"source": (None, width)})
-    rows, speakers = arrays["source"], arrays.get("source_speakers")
-    if speakers is not None:
-        check_shapes(arrays, {"source_speakers": (len(rows),)}, "USiuf")
-    return Table("source", np.arange(len(rows)), rows, names, speakers=speakers)
 
 
 def _plain(value: Any) -> Any:

@@ -7,8 +7,12 @@ out of a row first. That makes it more accurate than the model that then learns 
 import numpy as np
 import pandas as pd
 
-from ser_gan.classifiers import Linear, TrainingSet
+from ser_gan.classifiers.base import TrainingSet
+from ser_gan.classifiers.linear import Linear
+from ser_gan.runtime.archives import Arrays
 from ser_gan.runtime.randomness import generator_for
+from ser_gan.runtime.store import ALGORITHM_VERSION, work_key
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.samplers.class_shares import class_shares
 from ser_gan.tables import Table, leaks
 from ser_gan.tables.overlap import overlap, recorded_alike
@@ -28,17 +32,6 @@ def is_own_corpus(target: Table, source: Table) -> bool:
     if leaks.same_voices(source, target).mean() <= 0.5:
         return False
     return recorded_alike(moments(source.features), moments(target.features))
-
-
-def _candidates(target: Table, source: Table) -> np.ndarray:
-    """The numbers of the source's rows that are not also the target's."""
-    rows = np.flatnonzero(~leaks.same_features(source, target))
-    return np.sort(generator_for("self-labelling").permutation(rows)[:MOST_ROWS])
-
-
-def expected_count(target: Table, source: Table) -> int:
-    """About how many rows `with_self_labels` adds at most."""
-    return round(KEPT_SHARE * len(_candidates(target, source)))
 
 
 def _less_speaker_means(rows: np.ndarray, speakers: np.ndarray) -> np.ndarray:
@@ -68,26 +61,38 @@ def _kept_share(target: Table, unlabelled: Table, labels: np.ndarray) -> float:
     """Where most rows are of one class, the other classes' guesses are mostly wrong, so few or none are kept."""
     if overlap(moments(unlabelled.features), moments(target.features)).mean() > LARGEST_GAP_BY_SKEW:
         return KEPT_SHARE
-    rows, classes = (
-        without_tails(self_scaled(np.concatenate([target.features, unlabelled.features]))),
-        len(target.classes),
-    )
+    rows = without_tails(self_scaled(np.concatenate([target.features, unlabelled.features])))
+    classes = len(target.classes)
     shares = class_shares(TrainingSet(rows[: len(target)], labels, target.groups, classes), rows[len(target) :])
     skew = abs(shares - 1 / classes).sum() / 2 / (1 - 1 / classes)
     return float(np.interp(skew, (HARMLESS_SKEW, HARMFUL_SKEW), (KEPT_SHARE, 0)))
 
 
-def with_self_labels(target: Table, source: Table) -> Table:
-    """The target's rows, followed by the source's surest ones under guessed labels. No source label is read."""
-    unlabelled, labels = source.take(_candidates(target, source)), target.class_numbers(target.classes)
-    if not len(unlabelled) or not (kept_share := _kept_share(target, unlabelled, labels)):
-        return target
+def _guesses(target: Table, source: Table) -> Arrays:
+    """Returns the numbers of the source's surest rows, and a class number for each."""
+    rows = np.flatnonzero(~leaks.same_features(source, target))
+    rows = np.sort(generator_for("self-labelling").permutation(rows)[:MOST_ROWS])
+    unlabelled, labels = source.take(rows), target.class_numbers(target.classes)
+    if not len(rows) or not (kept_share := _kept_share(target, unlabelled, labels)):
+        return {"rows": rows[:0], "labels": labels[:0]}
     known, unknown = _as_the_teacher_sees(target, unlabelled, labels)
     teacher = Linear()
     learned = teacher.fit(TrainingSet(known, labels, target.groups, len(target.classes)))
     probabilities = teacher.probabilities(learned, unknown)[0]
     guesses = probabilities.argmax(axis=1)
     kept = pd.Series(probabilities.max(axis=1)).groupby(guesses).rank(pct=True).to_numpy() > 1 - kept_share
-    features = np.concatenate([target.features, unlabelled.features[kept]])
-    names = np.array(target.classes)[np.concatenate([labels, guesses[kept]])]
-    return Table(target.name, np.arange(len(features)), features, target.feature_names, labels=names)
+    return {"rows": rows[kept], "labels": guesses[kept]}
+
+
+def with_self_labels(target: Table, source: Table, run: TrainingRun | None = None) -> Table:
+    """Returns the target's rows, and the source's surest ones under guessed labels, for any sampler to learn from.
+
+    No source label is read.
+    """
+    key = work_key("guesses", ALGORITHM_VERSION, target, source)
+    guessed = (run or TrainingRun()).stored(key, lambda _: _guesses(target, source))
+    if not len(guessed["rows"]):
+        return target
+    features = np.concatenate([target.features, source.features[guessed["rows"]]])
+    labels = np.array(target.classes)[np.concatenate([target.class_numbers(target.classes), guessed["labels"]])]
+    return Table(target.name, np.arange(len(features)), features, target.feature_names, labels)

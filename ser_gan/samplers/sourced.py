@@ -1,6 +1,7 @@
-"""The base of samplers that turn unlabelled rows into labelled ones."""
+"""The bases of samplers that use unlabelled rows."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,41 +9,34 @@ from sklearn.utils import check_array
 
 from ser_gan.errors import InputError
 from ser_gan.runtime.randomness import Shuffled, generator_for
-from ser_gan.runtime.store import ALGORITHM_VERSION
-from ser_gan.runtime.workspace import Workspace
-from ser_gan.samplers import self_labelling
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.samplers.base import Sampler, column_names
-from ser_gan.tables import Table, leaks
+from ser_gan.samplers.self_labelling import with_self_labels
+from ser_gan.tables import Table
 from ser_gan.tables.scaling import Scaler, moments
 
 MOST_CONDITIONS = 500
 LARGEST_OFFSET = 4.0  # in the target's standard deviations
 
 
+@dataclass(eq=False, repr=False)
 class SourcedSampler(Sampler):
-    """A class gets one synthetic row per source row. Asked for more, it starts over, and rows repeat.
+    """Has unlabelled rows, and makes one synthetic row per class for each of them.
 
-    source
-        An array, a data frame or a `Table`. Named columns are matched by name, others by position.
-    domain_shift
-        0 leaves the rows like the target's. Otherwise each is moved this many times the way from the target's
-        mean to that of a random source speaker (or of the whole source, if it names no speakers). Such rows
-        teach a classifier to ignore recording conditions, which helps on another corpus.
-    self_label
-        For a source that holds the target's emotions, such as the rest of a partly labelled corpus. Its surest
-        rows join the target under guessed labels first. That needs speakers to work well: a `Table` that has
-        them as the source, and `groups` in `fit`.
+    Parameters
+    ----------
+    source : array, data frame or Table
+        Unlabelled rows with the features of X. Named columns are matched by name, others by position.
+    sampling_strategy, random_state
+        As in `Sampler`.
     """
 
-    source: Any
-    domain_shift: float
-    self_label: bool
-
-    def _transfer(self, label: int) -> Callable[[np.ndarray], np.ndarray]:
-        """The function from scaled source rows to scaled rows of a class."""
-        raise NotImplementedError
+    source: Any = None
+    self_label = False
+    domain_shift = 0.0
 
     def source_for(self, table: Table) -> Table:
+        """Returns the source as a table whose columns match those of `table`."""
         source = self.source
         if source is None:
             raise InputError(f"{type(self).__name__} needs source=, the unlabelled rows.")
@@ -57,30 +51,47 @@ class SourcedSampler(Sampler):
             return source  # one side has no names, or only pandas' numbers against names
         return source.matched_to(table)
 
-    def learn(self, table: Table, workspace: Workspace | None = None) -> Self:
+    def learn(self, table: Table, run: TrainingRun | None = None) -> Self:
         self.source_ = self.source_for(table)
-        super().learn(table, workspace)
-        self.arrays_["offsets"] = self._offsets(table)
+        enlarged = with_self_labels(table, self.source_, run) if self.self_label else table
+        super().learn(enlarged, run)
+        self.class_sizes_, self.self_labelled_rows_ = table.class_sizes, len(enlarged) - len(table)
         return self
 
-    def _enlarged(self, table: Table) -> Table:
-        return self_labelling.with_self_labels(table, self.source_) if self.self_label else table
+    def keep_feasible(self, *tables: np.ndarray) -> Self:
+        return super().keep_feasible(*tables, *[self.source_.features] * bool(self.domain_shift or self.self_label))
 
-    def _real_rows(self, rows: np.ndarray) -> list[np.ndarray]:
-        return [rows, self.source_.features] if self.domain_shift or self.self_label else [rows]
+    def natural_counts(self, class_sizes: np.ndarray) -> np.ndarray:
+        return np.full(len(class_sizes), len(self.source))
 
-    def self_labelled_count(self, table: Table) -> int:
-        return self_labelling.expected_count(table, self.source_for(table)) if self.self_label else 0
 
-    def _recipe(self, table: Table) -> Any:
-        source = self.source_for(table)
-        if not self.self_label:
-            return source.fingerprint
-        voices = source.speakers, table.speakers, table.groups, leaks.same_voices(source, table)
-        return source.fingerprint, voices, ALGORITHM_VERSION  # the teacher is a classifier
+@dataclass(eq=False, repr=False, kw_only=True)
+class TransferSampler(SourcedSampler):
+    """Turns each source row into a row of a class. Asked for more, it starts over, and rows repeat.
 
-    def rows_key(self, table: Table) -> Any:
-        return self.key(table), self.domain_shift and (self.domain_shift, self.source_for(table).speakers)
+    Parameters
+    ----------
+    domain_shift : float, default=0.0
+        Each row is moved this many times the way from the target's mean to that of a random source speaker (or of
+        the whole source, if it names no speakers). That teaches a classifier to ignore recording conditions.
+    self_label : bool, default=False
+        Whether the source's surest rows first join the target under guessed labels. The source must hold the
+        target's emotions. It works best with speakers: a `Table` as the source, and `groups` in `fit`.
+    source, sampling_strategy, random_state
+        As in `SourcedSampler`.
+    """
+
+    domain_shift: float = 0.0
+    self_label: bool = False
+
+    def _transfer(self, label: int) -> Callable[[np.ndarray], np.ndarray]:
+        """Returns the function from scaled source rows to scaled rows of a class."""
+        raise NotImplementedError
+
+    def learn(self, table: Table, run: TrainingRun | None = None) -> Self:
+        super().learn(table, run)
+        self.arrays_["offsets"] = self._offsets(table)
+        return self
 
     def _offsets(self, table: Table) -> np.ndarray:
         if not self.domain_shift:
@@ -91,9 +102,6 @@ class SourcedSampler(Sampler):
         means = np.stack([moments(source.features, speakers == name)[0] for name in names])
         offsets = (means - mean).clip(-LARGEST_OFFSET * spread, LARGEST_OFFSET * spread)
         return (self.domain_shift * offsets).astype(np.float32)
-
-    def natural_counts(self, class_sizes: np.ndarray) -> np.ndarray:
-        return np.full(len(class_sizes), len(self.source))
 
     def _generate(self, label: int, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
         source_scaler, scaler = Scaler(*self.arrays_["source_scaler"]), Scaler(*self.arrays_["scaler"])

@@ -1,13 +1,16 @@
-"""Tables on disk: Parquet, CSV, TSV and ARFF."""
+"""Tables on disk: Parquet, CSV, TSV and ARFF.
+
+`formats` opens a file, `columns` and `features` say what each column is, `row_facts` reads the text of those that
+have a role, `joining` adds a labels file, and `reading` takes a file through these steps.
+"""
 
 from ser_gan.table_files.cells import escape_cell, normalise_label
-from ser_gan.table_files.opening import TABLE_ENDINGS
+from ser_gan.table_files.formats import TABLE_ENDINGS, check_table_fits, check_table_name, write_table
 from ser_gan.table_files.reading import read_features, read_table, read_tables
-from ser_gan.table_files.writing import bytes_per_value, check_table_name, write_table
 
 __all__ = [
     "TABLE_ENDINGS",
-    "bytes_per_value",
+    "check_table_fits",
     "check_table_name",
     "escape_cell",
     "normalise_label",

@@ -8,27 +8,29 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from functools import partial
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
+import pyarrow as pa
+import pyarrow.csv
+
 from ser_gan.errors import InputError
-from ser_gan.table_files import record
-from ser_gan.table_files.contents import Kind, TableFile, row_columns
-from ser_gan.table_files.sheet import Row, Sheet
-from ser_gan.table_files.text_lines import read_lines
-from ser_gan.table_files.text_table import kinds_in, load_text, text_rows
+from ser_gan.table_files.table_file import RECORD_KEY, Kind, TableFile, facts_from, record_of
+from ser_gan.table_files.text_table import Row, TextTable, read_lines
 from ser_gan.tables import Table
 
 FORMAT_VERSION = 2  # version 1 has the rows' text as attributes
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*(\S.*)", re.IGNORECASE)
-_CELL = re.compile(rf"\s*+({_QUOTED}|[^,]*+)\s*+(?:,|$)")
+_CELL = re.compile(rf"\s*+({_QUOTED}|[^,]*+)\s*+,")
 _NUMERIC_TYPES = ("numeric", "real", "integer")
-_RECORD_COMMENT = f"% {record.KEY} "
+_RECORD_COMMENT = f"% {RECORD_KEY} "
 _ROW_COMMENT = "% row: "  # in the header it names the columns, and above a row it holds their values
 _ESCAPES = {"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
 _UNESCAPES = {escaped: character for character, escaped in _ESCAPES.items()}
+_ROWS_PER_WRITE = 1024
 
 
 def open_file(path: Path) -> TableFile:
@@ -39,14 +41,13 @@ def open_file(path: Path) -> TableFile:
     facts: dict[str, object] = {}
     for number, line in _lines(path):
         if line.lower().startswith("@data"):
-            sheet = Sheet(commented + names, partial(_rows, path, number, len(names), len(commented)), comment=("%",))
+            rows = partial(_rows, path, number, len(names), len(commented))
+            table = TextTable(path, commented + names, number, rows, comment=("%",))
             if not facts:
-                kinds = [seen if kind == "numbers" else kind for kind, seen in zip(kinds, kinds_in(sheet), strict=True)]
-            return TableFile(
-                path, sheet.header, kinds, partial(load_text, path, sheet), bool(facts), facts, has_nulls=True
-            )
+                kinds = [seen if kind == "numbers" else kind for kind, seen in zip(kinds, table.kinds(), strict=True)]
+            return TableFile(path, table.names, kinds, table.load, bool(facts), facts, has_nulls=True)
         if line.startswith(_RECORD_COMMENT):
-            facts = record.facts_from(path, line.removeprefix(_RECORD_COMMENT), FORMAT_VERSION)
+            facts = facts_from(path, line.removeprefix(_RECORD_COMMENT), FORMAT_VERSION)
         elif facts and not commented and line.startswith(_ROW_COMMENT):
             commented = _split(line.removeprefix(_ROW_COMMENT))
             kinds[:0] = ["other" for _ in commented]
@@ -94,16 +95,9 @@ def _split(line: str) -> list[str]:
     quotes = [at for mark in "'\"" for at in (line.find(mark), line.rfind(mark)) if at >= 0]
     if not quotes:
         return _split_plain(line)
-    position, last_quote = line.rfind(",", 0, min(quotes)) + 1, max(quotes)
-    cells = _split_plain(line[:position])[:-1]
-    while position <= last_quote:
-        cell = _CELL.match(line, position)
-        assert cell is not None
-        cells.append("" if cell[1] == "?" else _unquote(cell[1]))
-        if not cell[0].endswith(","):
-            return cells
-        position = cell.end()
-    return cells + _split_plain(line[position:])
+    start, end = line.rfind(",", 0, min(quotes)) + 1, f"{line},".index(",", max(quotes))
+    among_quotes = ["" if cell == "?" else _unquote(cell) for cell in _CELL.findall(f"{line[start:end]},")]
+    return _split_plain(line[:start])[:-1] + among_quotes + _split_plain(line[end:])[1:]
 
 
 def _split_plain(text: str) -> list[str]:
@@ -121,19 +115,31 @@ def _quote(text: str) -> str:
     return "'" + text.translate(str.maketrans(_ESCAPES)) + "'"
 
 
-def write(path: Path, first: Table, batches: Iterable[Table]) -> None:
-    # The header lists the classes, which are known only after the last batch.
+def _spelled(cell: str | bool) -> str:
+    return str(cell).lower() if isinstance(cell, bool) else _quote(cell) if cell else "?"
+
+
+def write(path: Path, first: Table, schema: pa.Schema, blocks: Iterable[pa.Table]) -> None:
+    """Writes the features and a nominal label, with each row's other columns in a comment above it."""
+    described = schema.names[: -len(first.feature_names)]
+    # The header lists the classes, which are known only after the last block.
     with (
         TemporaryFile("w+", encoding="utf-8", newline="", dir=path.parent) as rows,
         path.open("w", encoding="utf-8", newline="") as stream,
     ):
         labels = set()
-        for cells, numbers in text_rows(batches, ",", lambda cell: _quote(cell) if cell else "?"):
-            label = [cells.pop("label")] if "label" in cells else []
-            labels.update(label)
-            rows.write(f"{_ROW_COMMENT}{','.join(cells.values())}\n{','.join([numbers, *label])}\n")
-        stream.write(f"{_RECORD_COMMENT}{record.record_of(first, FORMAT_VERSION)}\n")
-        stream.write(f"{_ROW_COMMENT}{','.join(name for name in row_columns(first) if name != 'label')}\n")
+        for batch in (batch for block in blocks for batch in block.to_batches(_ROWS_PER_WRITE)):
+            numbers = BytesIO()
+            pyarrow.csv.write_csv(
+                batch.drop_columns(described), numbers, pyarrow.csv.WriteOptions(include_header=False)
+            )
+            for row, line in zip(batch.select(described).to_pylist(), numbers.getvalue().splitlines(), strict=True):
+                label = [_spelled(row.pop("label"))] if "label" in row else []
+                labels.update(label)
+                rows.write(f"{_ROW_COMMENT}{','.join(map(_spelled, row.values()))}\n")
+                rows.write(f"{','.join([line.decode(), *label])}\n")
+        stream.write(f"{_RECORD_COMMENT}{record_of(first, FORMAT_VERSION)}\n")
+        stream.write(f"{_ROW_COMMENT}{','.join(name for name in described if name != 'label')}\n")
         stream.write("@relation features\n\n")
         stream.writelines(f"@attribute {_quote(name)} numeric\n" for name in first.feature_names)
         if first.labels is not None:

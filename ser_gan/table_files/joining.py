@@ -7,13 +7,10 @@ import numpy as np
 from ser_gan.column_choices import ColumnChoices
 from ser_gan.errors import InputError
 from ser_gan.names import UtteranceIndex, UtteranceName
-from ser_gan.table_files.cells import is_missing
-from ser_gan.table_files.choosing import listed
-from ser_gan.table_files.columns import find_roles
-from ser_gan.table_files.contents import TableFile
-from ser_gan.table_files.described import DescribedRows
-from ser_gan.table_files.number_text import read_seconds
-from ser_gan.table_files.row_facts import id_columns, row_fields
+from ser_gan.table_files.cells import is_missing, read_seconds
+from ser_gan.table_files.columns import find_roles, listed
+from ser_gan.table_files.row_facts import DescribedRows, id_columns, row_fields
+from ser_gan.table_files.table_file import TableFile
 from ser_gan.tables import Table
 
 
@@ -35,7 +32,7 @@ def read_labels(file: TableFile, choices: ColumnChoices) -> DescribedRows:
 
 
 def join_labels(table: Table, rows: DescribedRows) -> Table:
-    """The file's values replace the table's. A row that it does not list keeps what it had, or gets ""."""
+    """Returns the table with the file's values. A row that it does not list keeps what it had, or gets ""."""
     labels_file, text, lines = rows.file.path, rows.text, rows.contents.lines
     names, fields = list(id_columns(text).values()), row_fields(labels_file, text)
     starts = read_seconds(labels_file, "start", text.get("start", [""] * len(lines)), lines)

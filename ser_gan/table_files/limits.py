@@ -13,11 +13,8 @@ MAX_LINE_LENGTH = 5_000_000
 
 
 def check_limits(path: Path, rows: int, columns: int) -> None:
-    sizes = (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
-    )
+    """Refuses a table with too many rows, columns or cells."""
+    sizes = (rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"), (rows * columns, MAX_CELLS, "cells")
     for count, limit, unit in sizes:
         if count > limit:
             raise InputError(f"{path}: {count:,} {unit} are more than the limit of {limit:,}.")

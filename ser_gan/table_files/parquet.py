@@ -7,18 +7,17 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ser_gan.errors import InputError
-from ser_gan.table_files import record
-from ser_gan.table_files.contents import Contents, Kind, TableFile, row_columns
+from ser_gan.table_files.cells import looks_like_a_number
 from ser_gan.table_files.limits import check_size
-from ser_gan.table_files.number_text import looks_like_a_number
+from ser_gan.table_files.table_file import RECORD_KEY, Contents, Kind, TableFile, facts_from, record_of
 from ser_gan.tables import Table
 
 FORMAT_VERSION = 1
 _COLUMNS_PER_READ = 64  # so that Arrow's copy of the features stays small
-_CELLS_PER_ROW_GROUP = 8_000_000
 
 
 def open_file(path: Path) -> TableFile:
@@ -28,11 +27,11 @@ def open_file(path: Path) -> TableFile:
         if footer.num_rows != sum(footer.row_group(group).num_rows for group in range(file.num_row_groups)):
             raise ValueError("The footer's row counts disagree.")  # some rows would stay uninitialised
         keys, names, kinds = footer.metadata or {}, schema.names, list(map(_kind, schema.types))
-    recorded = keys.get(record.KEY.encode())
-    facts = record.facts_from(path, recorded, FORMAT_VERSION) if recorded else {}
+    recorded = keys.get(RECORD_KEY.encode())
+    facts = facts_from(path, recorded, FORMAT_VERSION) if recorded else {}
     # pyarrow keeps our record when someone adds columns and saves the table again, but puts its own beside it.
     is_ours = bool(recorded) and len(keys) == 1
-    return TableFile(path, names, kinds, partial(_load, path, footer, schema), is_ours, facts, has_nulls=True)
+    return TableFile(path, names, kinds, partial(_load, path, footer), is_ours, facts, has_nulls=True)
 
 
 @contextmanager
@@ -40,24 +39,18 @@ def _reading(path: Path, footer: pq.FileMetaData | None = None) -> Iterator[pq.P
     with path.open("rb") as stream:
         try:
             yield pq.ParquetFile(stream, metadata=footer, page_checksum_verification=True, pre_buffer=False)
-        except InputError:
-            raise
         except (ValueError, NotImplementedError, OSError) as error:
             raise InputError(f"{path}: is truncated, damaged or not a Parquet file.") from error
 
 
 def _load(
-    path: Path,
-    footer: pq.FileMetaData,
-    schema: pa.Schema,
-    textual: Collection[int],
-    numeric: Sequence[int],
-    doubtful: Collection[int],
+    path: Path, footer: pq.FileMetaData, textual: Collection[int], numeric: Sequence[int], doubtful: Collection[int]
 ) -> Contents:
+    schema = footer.schema.to_arrow_schema()
     rows, names, types = footer.num_rows, schema.names, schema.types
     check_size(path, rows, len(names))
     for at in numeric:
-        if not _is_number(types[at]) and not pa.types.is_boolean(types[at]):
+        if _kind(types[at]) != "numbers" and not pa.types.is_boolean(types[at]):
             held = "its values as text" if _kind(types[at]) == "text" else f"{types[at]}, not numbers"
             raise InputError(f"{path}: column {names[at]} holds {held}. Convert it, or see --ignore_columns.")
     wanted = [names[at] for at in numeric]
@@ -82,27 +75,21 @@ def _load(
 
 
 def _kind(held: pa.DataType) -> Kind:
-    if _is_number(held):
+    if pa.types.is_floating(held) or pa.types.is_integer(held) or pa.types.is_decimal(held):
         return "numbers"
     if pa.types.is_string(held) or pa.types.is_large_string(held):
         return "text"
     return "classes" if pa.types.is_dictionary(held) else "other"
 
 
-def _is_number(kind: pa.DataType) -> bool:
-    return pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind)
-
-
 def _as_text(column: pa.ChunkedArray) -> list[str]:
     if pa.types.is_duration(column.type):  # the opensmile package's start and end
         column = pa.chunked_array([column.to_numpy() / np.timedelta64(1, "s")])
-    empty = column.is_null(nan_is_null=True).to_pylist()
-    cells = column.cast(pa.large_string()).to_pylist()
-    return ["" if is_empty else cell for cell, is_empty in zip(cells, empty, strict=True)]
+    return pc.if_else(column.is_null(nan_is_null=True), "", column.cast(pa.large_string())).to_pylist()
 
 
-def write(path: Path, first: Table, batches: Iterable[Table]) -> None:
-    schema = _as_arrow([first.take(np.arange(0))]).schema
+def write(path: Path, first: Table, schema: pa.Schema, blocks: Iterable[pa.Table]) -> None:
+    """Writes each block as a row group, and the record of `first` in the footer."""
     with (
         path.open("wb") as stream,
         pq.ParquetWriter(
@@ -116,35 +103,6 @@ def write(path: Path, first: Table, batches: Iterable[Table]) -> None:
             store_schema=False,
         ) as writer,
     ):
-        writer.add_key_value_metadata({record.KEY: record.record_of(first, FORMAT_VERSION)})
-        for group in _row_groups(batches):
-            writer.write_table(_as_arrow(group))
-
-
-def _row_groups(batches: Iterable[Table]) -> Iterator[list[Table]]:
-    """Joins small batches and cuts large ones: each row group costs a footer entry per column."""
-    group: list[Table] = []
-    cells = 0
-    for batch in batches:
-        step = max(1, _CELLS_PER_ROW_GROUP // len(batch.feature_names))
-        for first in range(0, len(batch), step):
-            group.append(batch.take(np.arange(first, min(first + step, len(batch)))))
-            cells += group[-1].features.size
-            if cells >= 0.9 * _CELLS_PER_ROW_GROUP:
-                yield group
-                group, cells = [], 0
-    if group:
-        yield group
-
-
-def _as_arrow(group: list[Table]) -> pa.Table:
-    parts = [row_columns(table) for table in group]
-    columns = {
-        name: pa.array(
-            np.concatenate([part[name] for part in parts]).tolist(),
-            pa.bool_() if name == "synthetic" else pa.string(),
-        )
-        for name in parts[0]
-    }
-    by_column = np.ascontiguousarray(np.concatenate([table.features for table in group]).T, np.float32)
-    return pa.table(columns | dict(zip(group[0].feature_names, by_column, strict=True)))
+        writer.add_key_value_metadata({RECORD_KEY: record_of(first, FORMAT_VERSION)})
+        for block in blocks:
+            writer.write_table(block)

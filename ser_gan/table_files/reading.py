@@ -1,21 +1,20 @@
 """Any table file to a Table."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from ser_gan.column_choices import NO_CHOICES, ColumnChoices
 from ser_gan.errors import InputError, some_of
-from ser_gan.table_files.checking import check_features, row_ids
-from ser_gan.table_files.choosing import check_choices_fit, fitting
-from ser_gan.table_files.coded_columns import label_copies, other_codes
-from ser_gan.table_files.columns import check_named_once, find_roles
-from ser_gan.table_files.contents import TableFile
-from ser_gan.table_files.described import DescribedRows, left_out_lines
-from ser_gan.table_files.feature_names import features_by_name, insisted_features
+from ser_gan.table_files.columns import check_choices_fit, find_roles, fitting
+from ser_gan.table_files.features import features_by_name, insisted_features, label_copies, other_codes
+from ser_gan.table_files.formats import open_file, open_table
 from ser_gan.table_files.joining import join_labels, read_labels
-from ser_gan.table_files.opening import open_file, open_table
-from ser_gan.table_files.row_facts import row_fields, text_array
+from ser_gan.table_files.row_facts import DescribedRows, row_fields, row_ids, text_array
+from ser_gan.table_files.table_file import TableFile
 from ser_gan.tables import Table
 
 _LABEL_COPY = "gives the label away"
@@ -92,10 +91,10 @@ class _Reading:
         names = [file.names[at] for at in self.features if at not in left_out]
         others = tuple(file.names[at] for at in sorted({*left_out, *self.rows.roles.values()}) if file.names[at])
         table = replace(self.table.with_features(names), other_columns=others)
-        check_features(table)
+        _check_features(table)
         span = f"{names[0]} to {names[-1]}" if len(names) > 3 else ", ".join(names)
         taken = self.rows.taken_line(f"{len(names):,} feature{'s' * (len(names) > 1)} ({span})")
-        return table, [taken, *left_out_lines(file, left_out), *self.labels_lines]
+        return table, [taken, *self.rows.left_out_lines(left_out), *self.labels_lines]
 
 
 def _opened(
@@ -131,14 +130,16 @@ def _read(file: TableFile, labels: TableFile | None, choices: ColumnChoices, as_
     unused = dict.fromkeys(set(roles.values()) - set(rows.roles.values()), "bookkeeping")
     lines = []
     if listing:
-        lines = [listing.taken_line(), *left_out_lines(listing.file, dict.fromkeys(listing.unused, "not needed"))]
+        lines = [listing.taken_line(), *listing.left_out_lines(dict.fromkeys(listing.unused, "not needed"))]
     return _Reading(rows, table, features, left_out | coded | unused, lines)
 
 
 def _load(
     file: TableFile, roles: dict[str, int], features: list[int], doubtful: Collection[int], choices: ColumnChoices
 ) -> tuple[DescribedRows, Table]:
-    check_named_once(file, features)
+    counts = Counter(file.names)
+    if repeated := [file.names[at] for at in features if counts[file.names[at]] > 1]:
+        raise InputError(f"{file.path}: more than one column is named {repeated[0]}.")
     rows = DescribedRows(file, roles, file.load(set(roles.values()), features, doubtful))
     rows.drop_counting_id(choices)
     table = Table(
@@ -150,3 +151,21 @@ def _load(
         **file.facts,
     )
     return rows, table
+
+
+def _check_features(table: Table) -> None:
+    """Refuses a table with no features, or with a cell that is not finite."""
+    if not table.feature_names:
+        raise InputError(
+            f"{table.name}: has no feature columns among {some_of(table.other_columns, 20)}. Each feature needs its "
+            "own column of numbers, which --feature_columns can name."
+        )
+    # A row's extremes are finite only if all its cells are, and they need no copy of the table.
+    bad_rows = np.flatnonzero(~(np.isfinite(table.features.min(1)) & np.isfinite(table.features.max(1))))
+    if len(bad_rows):
+        row = bad_rows[0]
+        column = table.feature_names[np.flatnonzero(~np.isfinite(table.features[row]))[0]]
+        raise InputError(
+            f"{table.name}: row {row + 1:,} ({table.ids[row]}) is empty, NaN or infinite in column {column}. "
+            f"Rows with such cells: {len(bad_rows):,}."
+        )

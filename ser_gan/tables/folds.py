@@ -18,12 +18,16 @@ WHOLE_CORPUS = "all"
 
 @dataclass(frozen=True)
 class Fold:
+    """Holds the training, test and source rows of one split."""
+
     name: str
     train: Table
     test: Table
     source: Table
     removed_from_source: int = 0
     unscaled: tuple[Table, Table] | None = None  # pooled corpora's rows before they were brought to one scale
+    copies: Table | None = None  # the rows that were made from the training rows
+    seed: int = 0  # of all that is trained on it
 
     @property
     def as_given(self) -> tuple[Table, Table]:
@@ -40,13 +44,13 @@ def _its_columns(table: Table) -> str:
 
 
 def real_rows_of(table: Table, emotions: Sequence[str]) -> np.ndarray:
-    """A mask of the rows that are labelled with one of the emotions, and were not generated."""
+    """A mask of the rows that are labelled with one of the emotions, and were not made."""
     if table.labels is None or not table.classes:
         raise InputError(
             f"{table.name}: it has no labels. Name their column with --label_column, or join them from a second "
             f"file.{_its_columns(table)}"
         )
-    return np.isin(table.labels, emotions) & ~table.is_synthetic
+    return np.isin(table.labels, emotions) & ~table.is_made
 
 
 def labelled(table: Table, emotions: Sequence[str]) -> Table:
@@ -110,7 +114,7 @@ def cross_validation(table: Table, emotions: Sequence[str], source: Table, by: s
     copied = sum(trained.sum() + shared.any() * (~shared).sum() for trained, _, shared in splits.values())
     FreeMemory.now().check(f"Splitting {table.name}", copied * target.features[0].nbytes, "Use a smaller source.")
     return [
-        _fold(name, target.take(trained), test, source, shared, target.classes)
+        _fold(name, table, target.take(trained), test, source, shared)
         for name, (trained, test, shared) in splits.items()
     ]
 
@@ -119,7 +123,7 @@ def whole_corpus(table: Table, emotions: Sequence[str], source: Table, test: Tab
     """Training on all of the target, and testing on a second corpus if there is one."""
     target = labelled(table, emotions)
     if test is None:
-        return _fold(WHOLE_CORPUS, target, target.take(np.arange(0)), source, np.zeros(len(source), bool), emotions)
+        return _fold(WHOLE_CORPUS, table, target, target.take(np.arange(0)), source, np.zeros(len(source), bool))
     for other in (target, source):
         if (shared := leaks.same_utterances(test, other)).any():
             raise InputError(
@@ -138,11 +142,12 @@ def whole_corpus(table: Table, emotions: Sequence[str], source: Table, test: Tab
             f"{test.name}: it needs at least two of the labels {some_of(emotions, 12)}, "
             f"and has {some_of(test.classes, 12)}."
         )
-    return _fold(WHOLE_CORPUS, target, tested, source, leaks.same_voices(source, test), emotions)
+    return _fold(WHOLE_CORPUS, table, target, tested, source, leaks.same_voices(source, test))
 
 
-def _fold(name: str, train: Table, test: Table, source: Table, shared: np.ndarray, classes: Sequence[str]) -> Fold:
-    if missing := sorted(set(classes) - set(train.classes)):
+def _fold(name: str, table: Table, train: Table, test: Table, source: Table, shared: np.ndarray) -> Fold:
+    """Makes a fold whose training rows are from `table`, and whose source lacks the `shared` rows."""
+    if missing := sorted(set(test.classes) - set(train.classes)):
         raise InputError(
             f"{train.name}: {name} has no training row of {some_of(missing)}, as all of them are in its test "
             "part. Leave that class out with --emotions."
@@ -152,9 +157,11 @@ def _fold(name: str, train: Table, test: Table, source: Table, shared: np.ndarra
             f"{source.name}: nothing is left of the source without the test speakers of {name}. A row with no speaker "
             "goes by its session and its recording."
         )
-    unscaled = None if train.origins is None else (train, test)
+    copies, unscaled = table.copies_of(train), None if train.origins is None else (train, test)
     scaled = on_one_scale(train, train), on_one_scale(test, train)
-    return Fold(name, *scaled, source.take(~shared), int(shared.sum()), unscaled)
+    return Fold(
+        name, *scaled, source.take(~shared), int(shared.sum()), unscaled, copies and on_one_scale(copies, train)
+    )
 
 
 def validation_folds(fold: Fold, parts: int) -> list[Fold]:
@@ -167,14 +174,17 @@ def validation_folds(fold: Fold, parts: int) -> list[Fold]:
     for part in np.unique(dealt):
         train, test = given.take(dealt != part), given.take(dealt == part)
         if train.classes == given.classes:
-            folds.append(_fold(f"{fold.name}-validation{part + 1}", train, test, source, shared, train.classes))
+            made = _fold(f"{fold.name}-validation{part + 1}", given, train, test, source, shared)
+            folds.append(replace(made, copies=fold.copies and fold.copies.copies_of(train), seed=fold.seed))
     return folds
 
 
-def with_fewer_labels(fold: Fold, per_class: int, seed: int) -> Fold:
+def with_fewer_labels(fold: Fold, per_class: int) -> Fold:
     """Keeps `per_class` training rows of each class at random. A smaller set lies within a larger one."""
-    order = generator_for(seed, fold.name, "labelled rows").permutation(len(fold.train))
+    order = generator_for(fold.seed, fold.name, "labelled rows").permutation(len(fold.train))
     labels = fold.train.class_numbers(fold.train.classes)[order]
     kept = np.sort(np.concatenate([order[labels == label][:per_class] for label in np.unique(labels)]))
     unscaled = fold.unscaled and (fold.unscaled[0].take(kept), fold.unscaled[1])
-    return replace(fold, name=f"{fold.name}-{per_class}", train=fold.train.take(kept), unscaled=unscaled)
+    train = fold.train.take(kept)
+    copies = fold.copies and fold.copies.copies_of(train)
+    return replace(fold, name=f"{fold.name}-{per_class}", train=train, unscaled=unscaled, copies=copies)

@@ -18,7 +18,8 @@ def pooled(tables: Sequence[Table]) -> Table:
         return first
     tables = [table.matched_to(first) for table in tables]
     columns = {field: [getattr(table, field) for table in tables] for field in ("features", *ROW_FIELDS.values())}
-    columns["synthetic"] = [table.is_synthetic for table in tables]
+    columns["synthetic"] = [table.is_made for table in tables]
+    columns["copy_of"] = [np.full(len(table), "") if table.copy_of is None else table.copy_of for table in tables]
     columns["speakers"] = [table.speaker_names for table in tables]
     joined: dict[str, Any] = {
         field: None if any(part is None for part in parts) else np.concatenate(parts)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ser_gan.errors import InputError, some_of
 from ser_gan.names import UtteranceName
+from ser_gan.runtime.store import digest
 
 THESIS_EMOTIONS = ("angry", "happy", "neutral", "sad")
 MOST_CLASSES = 64
@@ -22,6 +23,7 @@ ROW_FIELDS = {
     "session": "sessions",
     "original_label": "original_labels",
     "synthetic": "synthetic",
+    "copy_of": "copy_of",
 }
 
 
@@ -38,6 +40,7 @@ class Table:
     sessions: np.ndarray | None = None
     original_labels: np.ndarray | None = None  # before a reader merged classes, such as IEMOCAP's "excited"
     synthetic: np.ndarray | None = None  # True for generated rows, which are never tested on
+    copy_of: np.ndarray | None = None  # the id of the row that each row was made from, or "" for a row of its own
     origins: np.ndarray | None = None  # where several tables were pooled, the number of each row's table
     corpus: str | None = None  # the reader that made the table, such as "iemocap"
     feature_set: str | None = None
@@ -55,9 +58,15 @@ class Table:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the features and the labels: all that a model can learn from."""
-        digest = hashlib.sha256(np.ascontiguousarray(self.features).data)
-        digest.update(repr((self.features.shape, self.labels is None or self.labels.tolist())).encode())
-        return digest.hexdigest()
+        hashed = hashlib.sha256(np.ascontiguousarray(self.features).data)
+        hashed.update(repr((self.features.shape, self.labels is None or self.labels.tolist())).encode())
+        return hashed.hexdigest()
+
+    @cached_property
+    def content_hash(self) -> str:
+        """A hash of all that can decide a result: every column, and the corpus."""
+        columns = [getattr(self, field) for field in ("origins", *ROW_FIELDS.values())]
+        return digest(self.fingerprint, self.feature_names, columns, self.corpus)
 
     @cached_property
     def row_hashes(self) -> np.ndarray:
@@ -67,8 +76,9 @@ class Table:
 
     @cached_property
     def utterance_names(self) -> dict[int, UtteranceName]:
-        """Each row's id, by the row's number. Ids that only count the rows, such as 12 or table#12, name nothing."""
-        ids = enumerate(self.ids.astype(str).tolist())
+        """Each row's id by the row's number, or that of its original. Ids such as 12 or table#12 name nothing."""
+        own = self.ids.astype(str)
+        ids = enumerate((own if self.copy_of is None else np.where(self.copy_of != "", self.copy_of, own)).tolist())
         return {row: UtteranceName.parse(name) for row, name in ids if not name.rpartition("#")[2].isdigit()}
 
     @property
@@ -81,8 +91,17 @@ class Table:
         return np.full(len(self), "") if self.speakers is None else self.speakers
 
     @property
-    def is_synthetic(self) -> np.ndarray:
-        return np.zeros(len(self), bool) if self.synthetic is None else self.synthetic
+    def is_made(self) -> np.ndarray:
+        """A mask of the rows that were generated or made from another, which are never tested on."""
+        generated = np.zeros(len(self), bool) if self.synthetic is None else self.synthetic
+        return generated if self.copy_of is None else generated | (self.copy_of != "")
+
+    def copies_of(self, originals: "Table") -> "Table | None":
+        """Returns the rows that were made from those of `originals`, or None where there are none."""
+        if self.copy_of is None or self.labels is None:
+            return None
+        rows = np.isin(self.copy_of, originals.ids) & np.isin(self.labels, originals.classes)
+        return self.take(rows) if rows.any() else None
 
     @property
     def groups(self) -> np.ndarray:

@@ -67,18 +67,18 @@ def test_ctrl_c_and_a_kill_lose_nothing(tmp_path):
     save_clips(tmp_path / "in", 80)
     flags = ["--corpus=folder", f"--input={tmp_path}/in", f"--output={tmp_path}/t.parquet", "--workers=2"]
 
-    def saved_bytes():
-        return sum(file.stat().st_size for file in tmp_path.glob(".*/*.journal"))
+    def is_saving_rows():
+        """The database's log holds more than five rows. It is removed when a command stops in good order."""
+        return any(file.stat().st_size > 60_000 for file in tmp_path.glob(".*/rows.sqlite-wal"))
 
-    for stop in (lambda pid: os.killpg(pid, signal.SIGINT), lambda pid: os.kill(pid, signal.SIGKILL)):
-        before = saved_bytes()
+    for send, stop in ((os.killpg, signal.SIGINT), (os.kill, signal.SIGKILL)):
         process = subprocess.Popen([*COMMAND, *flags], stderr=subprocess.PIPE, text=True, start_new_session=True)
-        while saved_bytes() == before and process.poll() is None:
+        while not is_saving_rows() and process.poll() is None:
             time.sleep(0.002)
-        stop(process.pid)
+        send(process.pid, stop)
         _, errors = process.communicate(timeout=120)  # the pipe closes only when every worker has gone too
         assert not (tmp_path / "t.parquet").exists()
-        if before:
+        if stop == signal.SIGKILL:
             assert "Traceback" not in errors
         else:
             assert (process.returncode, errors.strip()) == (130, "Stopped. Repeat the command to go on.")

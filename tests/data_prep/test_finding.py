@@ -6,7 +6,6 @@ import pytest
 
 from data_prep import corpora
 from data_prep.corpora import crema_d, folder
-from data_prep.finding import list_audio
 from tests.data_prep import made_up_corpora
 from tests.data_prep.test_corpora import tree
 
@@ -17,10 +16,12 @@ def names(listing):
 
 @pytest.mark.parametrize(
     "read",
-    [folder.read, lambda root: folder.labelled_by_subfolder(folder.read(root), root), lambda root: list_audio([root])],
+    [folder.read, lambda root: folder.labelled_by_subfolder(folder.read(root), root)],
 )
 def test_a_folder(tmp_path, read):
-    tree(tmp_path, dict.fromkeys(["sad/a.wav", "sad/b.MOV", "sad/._a.wav", ".git/c.wav", "sad/a.txt"], ""))
+    tree(
+        tmp_path, dict.fromkeys(["sad/a.wav", "sad/b.MOV", "sad/._a.wav", ".git/c.wav", "sad/a.txt", ".t.csv.lock"], "")
+    )
     (tmp_path / "sad/loop").symlink_to(tmp_path)
     listing = read(str(tmp_path))
     assert listing.files == [tmp_path / "sad/a.wav", tmp_path / "sad/b.MOV"]

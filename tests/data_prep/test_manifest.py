@@ -87,11 +87,12 @@ def test_named_columns_and_what_is_said_of_them(folder):
         clips(folder, text)
     with pytest.raises(InputError, match=r"--label_column: .*'mod'.*clean, noisy, mood, who, take"):
         clips(folder, text, choices=ColumnChoices(label_column="mod"))
-    notes, chosen = [], ColumnChoices(id_column="noisy", label_column="mood", speaker_column="who")
-    assert clips(folder, text, "file", "label", "speaker", choices=chosen, notes=notes) == [
+    chosen = ColumnChoices(id_column="noisy", label_column="mood", speaker_column="who")
+    assert clips(folder, text, "file", "label", "speaker", choices=chosen) == [
         (folder / "noisy/a.wav", "+", "3"),
         (folder / "noisy/b.wav", "-", "4"),
     ]
+    notes = corpora.read("manifest", folder / "m.csv", chosen).notes
     assert notes == [f"{folder / 'm.csv'}: id = noisy, file = noisy, label = mood, speaker = who."]
     with pytest.raises(InputError, match="only with --corpus=manifest"):
         corpora.read("folder", str(folder), chosen)

@@ -10,11 +10,11 @@ import pytest
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 from tensorboard.util.tensor_util import make_ndarray
 
-from experiments.cli.progress import tallied
+from experiments.cli.observer import progress_files
 from experiments.reporting.board import Board
 from ser_gan.classifiers import NeuralNet
 from ser_gan.evaluation.classifying import Classify
-from ser_gan.evaluation.conditions import Arm
+from ser_gan.evaluation.conditions import Condition
 from ser_gan.evaluation.runner import Runner
 from ser_gan.models.classifier import EmotionClassifiers
 from ser_gan.tables import folds
@@ -33,17 +33,18 @@ def files_limited_to(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
-def test_a_worker_traces_a_step_once_for_all_folds(tmp_path, monkeypatch):
+def test_a_worker_traces_a_step_once_for_all_folds(monkeypatch):
     traced, step = [], EmotionClassifiers.step
     monkeypatch.setattr(EmotionClassifiers, "step", lambda *inputs: traced.append(1) or step(*inputs))
     target, network = made_up.target(("a", "b")), NeuralNet(replace(made_up.NETWORK, epochs=1, hidden=(3, 3)), 1)
-    arm = Arm(folds.cross_validation(target, target.classes, made_up.source())[:2], Classify("real", network))
-    Runner(tmp_path, seed=0, jobs=1).run([arm])
-    assert (len(arm.results), len(traced)) == (2, 1)
+    condition = Condition(
+        folds.cross_validation(target, target.classes, made_up.source())[:2], Classify("real", network)
+    )
+    assert (len(Runner()([condition])[condition].results), len(traced)) == (2, 1)
 
 
 def test_tensorboard_reads_back_what_was_logged(tmp_path):
-    board = Board(str(tmp_path), lambda work, reused: None)
+    board = Board(str(tmp_path), lambda title, share, reused: None)
     board.scalars(3, {"loss": 0.5})
     board.scalars(7, {"loss": 0.25})
     board.outcome({"rate": 0.1}, 62.5, ["a", "b"], np.eye(2))
@@ -59,7 +60,7 @@ def test_tensorboard_reads_back_what_was_logged(tmp_path):
 
 @pytest.mark.parametrize("room", [0, 60, 1000])
 def test_a_disk_that_fills_under_the_logs_is_one_plain_error(room, tmp_path):
-    board = Board(tmp_path, lambda work, reused: None)
+    board = Board(tmp_path, lambda title, share, reused: None)
     with pytest.raises(OSError) as caught, files_limited_to(room):
         for step in range(100):
             board.scalars(step, {"loss": 1.0})
@@ -67,6 +68,6 @@ def test_a_disk_that_fills_under_the_logs_is_one_plain_error(room, tmp_path):
 
 
 def test_a_disk_with_no_room_for_the_progress_files_is_named(tmp_path):
-    with pytest.raises(OSError) as caught, files_limited_to(8), tallied([1.0], tmp_path):
+    with pytest.raises(OSError) as caught, files_limited_to(8), progress_files([{"step": 1.0}], tmp_path):
         pass
     assert (caught.value.errno, caught.value.filename) == (errno.EFBIG, str(tmp_path))

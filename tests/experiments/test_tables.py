@@ -13,6 +13,7 @@ from experiments.reporting import formats
 from experiments.reporting.items import Sheet
 from experiments.reporting.results import Results
 from experiments.studies import published
+from experiments.studies.balance import TABLE_5_1
 from ser_gan.table_files import read_table
 from ser_gan.tables import THESIS_EMOTIONS
 from tests.experiments.conftest import (
@@ -127,13 +128,13 @@ def test_differences_are_taken_only_in_a_reproduction(folder):
         for role, corpus in published.THESIS_CORPORA.items()
     }
     same = results.run | {"tables": tables, "emotions": list(THESIS_EMOTIONS), "thesis_settings": {}}
-    assert published.beside(replace(results, run=same), "Table 5.1", measured)[1].rows == [["syn_-1", "+0.18", "-1.22"]]
+    assert TABLE_5_1.beside(replace(results, run=same), measured)[1].rows == [["syn_-1", "+0.18", "-1.22"]]
     for change in (
         {"thesis_settings": {"epochs": 2000}},
         {"tables": results.run["tables"]},
         {"options": {"folds": "rows"}},
     ):
-        (sheet,) = published.beside(replace(results, run=same | change), "Table 5.1", measured)
+        (sheet,) = TABLE_5_1.beside(replace(results, run=same | change), measured)
         assert sheet.published
 
 

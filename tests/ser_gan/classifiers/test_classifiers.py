@@ -8,11 +8,10 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from ser_gan.classifiers import Linear, NeuralNet, Svm, TrainingSet, svm
-from ser_gan.classifiers.base import best_on_validation
+from ser_gan.classifiers import Linear, NeuralNet, Svm, svm
+from ser_gan.classifiers.base import TrainingSet, best_on_validation
 from ser_gan.models import training
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Monitor
+from ser_gan.runtime.training_run import TrainingRun
 from tests import made_up
 
 LABELS = np.tile([0, 0, 0, 0, 1], 30)
@@ -21,7 +20,7 @@ DATA = TrainingSet(ROWS, LABELS, np.arange(150) // 25, 2)
 
 
 def probabilities(classifier, data):
-    return classifier.probabilities(classifier.train(data, 0, Slot(), Monitor(), lambda predict: {}), ROWS)
+    return classifier.probabilities(classifier.train(data, 0, TrainingRun(), lambda predict: {}), ROWS)
 
 
 def test_validation_holds_out_each_speaker_once_and_trains_on_the_rest():
@@ -51,14 +50,14 @@ def test_linear_balances_classes_weighs_synthetic_rows_and_leaves_real_ones_uncl
 def test_the_svm_balances_classes_with_or_without_a_stored_kernel(most_kernel_rows, monkeypatch):
     monkeypatch.setattr(svm, "MOST_KERNEL_ROWS", most_kernel_rows)
     expected = SVC(C=10, gamma=1 / 3, class_weight="balanced").fit(ROWS, LABELS).predict(ROWS)
-    assert probabilities(Svm(), DATA)[0].argmax(axis=1).tolist() == expected.tolist()
+    assert probabilities(Svm((10,)), DATA)[0].argmax(axis=1).tolist() == expected.tolist()
 
 
 def test_each_repeat_has_its_own_batches_and_predicts_with_its_own_weights(monkeypatch):
     batches, run_step = [], training.Trainable.run_step
     monkeypatch.setattr(training.Trainable, "run_step", lambda *given: batches.append(given[3]) or run_step(*given))
     network = NeuralNet(replace(made_up.NETWORK, epochs=1), 2)
-    learned = network.train(DATA, 0, Slot(), Monitor(), lambda predict: {})
+    learned = network.train(DATA, 0, TrainingRun(), lambda predict: {})
     assert not np.array_equal(*batches[0])
     for repeat, found in enumerate(network.probabilities(learned, ROWS)):
         hidden = ROWS @ learned[f"network{repeat}/kernel0"] + learned[f"network{repeat}/bias0"]

@@ -12,7 +12,7 @@ from ser_gan.classifiers import confidence
 from ser_gan.classifiers.predictor import Predictor
 from ser_gan.evaluation.fitting import Fit, predictor_from, recalibrated
 from ser_gan.evaluation.trials import Trial
-from ser_gan.runtime.workspace import Workspace
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.tables import folds
 from ser_gan.tables.pooling import distinct_corpora, pooled
 from tests import made_up
@@ -22,7 +22,7 @@ TEN, OTHERS = (CREMA_D.take((CREMA_D.speakers < "1015") == first) for first in (
 
 
 def fitted(fold):
-    return Trial(fold, None, [Fit("linear", calibrated=True)], 0).run(Workspace())[0]
+    return Trial(fold, None, [Fit("linear", calibrated=True)], 0).run(TrainingRun())[0]
 
 
 @cache
@@ -47,7 +47,7 @@ def uar(model, table, adapt=False):
 def test_inside_a_corpus_confidence_is_accuracy_and_few_rows_are_marked():
     made = folds.cross_validation(TEN, TEN.classes, SOURCE)
     model = recalibrated(model_of(TEN), made, [fitted(fold) for fold in made])
-    probabilities, unfamiliar = model.predict(OTHERS)
+    probabilities, unfamiliar, _ = model.predict(OTHERS)
     assert 100 * probabilities.max(axis=1).mean() == pytest.approx(accuracy(model, OTHERS), abs=5)
     assert unfamiliar.mean() <= 0.05
     assert (labels(model, OTHERS) == labels(model_of(TEN), OTHERS)).all()
@@ -55,7 +55,7 @@ def test_inside_a_corpus_confidence_is_accuracy_and_few_rows_are_marked():
 
 @pytest.mark.parametrize(("trained", "tested"), [(EMODB, CREMA_D), (TEN, EMODB)])
 def test_another_corpus_is_marked_and_gets_little_confidence(trained, tested):
-    probabilities, unfamiliar = model_of(trained).predict(tested)
+    probabilities, unfamiliar, _ = model_of(trained).predict(tested)
     assert 100 * probabilities.max(axis=1).mean() == pytest.approx(accuracy(model_of(trained), tested), abs=15)
     assert unfamiliar.mean() >= 0.8
 
@@ -78,6 +78,15 @@ def test_adapting_does_not_hurt_a_batch_of_mostly_one_emotion(emotion, others):
 @pytest.mark.parametrize(("trained", "tested"), [(EMODB, CREMA_D), (TEN, EMODB)])
 def test_adapting_helps_a_mixed_batch_from_another_corpus(trained, tested):
     assert uar(model_of(trained), tested, adapt=True) >= uar(model_of(trained), tested) + 15
+
+
+@pytest.mark.parametrize("emotion", EMODB.classes)
+@pytest.mark.parametrize("others", [0, 0.2])
+def test_adapting_does_not_hurt_mostly_one_emotion_of_another_corpus(emotion, others):
+    chosen = EMODB.labels == emotion
+    extra = np.random.default_rng(0).choice(np.flatnonzero(~chosen), round(chosen.sum() * others / (1 - others)), False)
+    batch = EMODB.take(np.r_[np.flatnonzero(chosen), extra])
+    assert accuracy(model_of(TEN), batch, adapt=True) >= accuracy(model_of(TEN), batch) - 3
 
 
 def test_a_pooled_model_serves_each_corpus_as_its_own_model_does(tmp_path):

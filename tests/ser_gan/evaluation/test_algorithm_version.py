@@ -7,9 +7,9 @@ import pytest
 
 from ser_gan import samplers
 from ser_gan.classifiers import Linear, NeuralNet
-from ser_gan.evaluation.trials import Prepared, Trial
-from ser_gan.runtime.store import ALGORITHM_VERSION, GENERATOR_VERSION, Slot
-from ser_gan.runtime.workspace import Monitor
+from ser_gan.evaluation.trials import Trial
+from ser_gan.runtime.store import ALGORITHM_VERSION, GENERATOR_VERSION
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.tables import folds
 from tests import made_up
 
@@ -42,10 +42,10 @@ RECORDED = {
 def computed(name):
     """A number that depends on the sampler's rows, and one for each classifier that trains on them."""
     fold = folds.cross_validation(TARGET, TARGET.classes, SOURCE)[0]
-    data = Prepared(Trial(fold, SAMPLERS[name].set_params(random_state=0), [], 0, scale_apart=False)).training_set
+    data = Trial(fold, SAMPLERS[name].set_params(random_state=0), [], 0, scale_apart=False).training_set
     values = [np.abs(data.rows[-5:]).mean()]
     for classifier in (NeuralNet(replace(made_up.NETWORK, epochs=1, real_share=0.5), 1), Linear()):
-        learned = classifier.train(data, 0, Slot(), Monitor(), lambda predict: {})
+        learned = classifier.train(data, 0, TrainingRun(), lambda predict: {})
         values.append(classifier.probabilities(learned, data.rows[:3])[..., 0].mean())
     return values
 

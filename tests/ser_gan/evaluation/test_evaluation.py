@@ -7,12 +7,13 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from ser_gan import demo
-from ser_gan.classifiers import Linear, NeuralNet, Svm, TrainingSet
+from ser_gan.classifiers import Linear, NeuralNet, Svm
+from ser_gan.classifiers.base import TrainingSet
 from ser_gan.evaluation.classifying import Classify
 from ser_gan.evaluation.descriptions import Compressed, Describe, Novelty
 from ser_gan.evaluation.scores import Score
-from ser_gan.evaluation.trials import Prepared, Trial
-from ser_gan.runtime.workspace import Workspace
+from ser_gan.evaluation.trials import Trial
+from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.samplers import AutoEncoderSampler, CycleGANSampler, NoiseSampler
 from ser_gan.samplers.prior import nearest_component
 from ser_gan.tables import folds
@@ -38,7 +39,7 @@ def trial(fold, measurements=(), **options):
 
 def uars(target):
     made = split(target)
-    results = [trial(fold, ALL).run(Workspace()) for fold in made]
+    results = [trial(fold, ALL).run(TrainingRun()) for fold in made]
     return [Score(made, [fold[n]["by_itself"] for fold in results]).mean for n in range(len(ALL))]
 
 
@@ -56,9 +57,7 @@ def test_changing_a_test_fold_leaves_its_gan_unchanged():
         features=np.where(tested[:, None], 1000 * TARGET.features, TARGET.features),
         labels=np.where(tested, TARGET.labels[::-1], TARGET.labels),
     )
-    first, second, other_fold = (
-        Prepared(trial(fold)).sampler.arrays_ for fold in (split(TARGET)[0], *split(changed)[:2])
-    )
+    first, second, other_fold = (trial(fold).fitted_sampler.arrays_ for fold in (split(TARGET)[0], *split(changed)[:2]))
     np.testing.assert_equal(first, second)
     assert not np.array_equal(first["scaler"], other_fold["scaler"])
 
@@ -66,7 +65,7 @@ def test_changing_a_test_fold_leaves_its_gan_unchanged():
 def test_test_labels_change_no_prediction():
     fold = split(TARGET)[0]
     relabelled = replace(fold, test=replace(fold.test, labels=fold.test.labels[::-1]))
-    for first, second in zip(*(trial(part, ALL).run(Workspace()) for part in (fold, relabelled)), strict=True):
+    for first, second in zip(*(trial(part, ALL).run(TrainingRun()) for part in (fold, relabelled)), strict=True):
         np.testing.assert_array_equal(first["by_itself"], second["by_itself"])
 
 
@@ -79,8 +78,8 @@ def test_predictions_equal_scikit_learns_under_both_scalings(classes):
         "by_training": scaler.transform(fold.test.features),
         "by_itself": StandardScaler().fit_transform(fold.test.features),
     }
-    for ours, theirs in ((Linear((0.1,)), LogisticRegression(C=0.1)), (Svm(), SVC(C=10))):
-        (result,) = Trial(fold, None, [Classify("any", ours)], 0).run(Workspace())
+    for ours, theirs in ((Linear((0.1,)), LogisticRegression(C=0.1)), (Svm((10,)), SVC(C=10))):
+        (result,) = Trial(fold, None, [Classify("any", ours)], 0).run(TrainingRun())
         theirs.fit(scaler.transform(fold.train.features), fold.train.class_numbers(classes))
         for name, rows in views.items():
             assert result[name][0].tolist() == theirs.predict(rows).tolist()
@@ -88,13 +87,12 @@ def test_predictions_equal_scikit_learns_under_both_scalings(classes):
 
 def test_real_and_synthetic_rows_are_each_z_scored_and_described_in_original_units():
     job = trial(split(TARGET)[0], [Describe()])
-    prepared = Prepared(job)
-    data = prepared.training_set
+    data = job.training_set
     assert len(data.rows) == 96 + 4 * 60
     for part in np.split(data.rows, [96]):
         np.testing.assert_allclose([part.mean(axis=0), part.std(axis=0) - 1], 0, atol=1e-5)
-    by_class = [[rows.mean(axis=0), rows.std(axis=0)] for rows, _ in prepared.sampler.sample()]
-    np.testing.assert_allclose(job.run(Workspace())[0]["class_moments"], by_class, rtol=1e-4)
+    by_class = [[rows.mean(axis=0), rows.std(axis=0)] for rows, _ in job.fitted_sampler.sample()]
+    np.testing.assert_allclose(job.run(TrainingRun())[0]["class_moments"], by_class, rtol=1e-4)
 
 
 def test_the_pool_of_a_pass():
@@ -121,20 +119,20 @@ def test_a_class_absent_from_a_test_fold_is_left_out_of_its_uar():
 def test_the_autoencoders_codes_gather_at_their_components():
     fold = split(made_up.target(per_speaker=6, gap=5))[0]
     (result,) = Trial(fold, AutoEncoderSampler(preset=made_up.AAE, random_state=0), [Compressed("code")], 0).run(
-        Workspace()
+        TrainingRun()
     )
     assert (nearest_component(result["codes/train"], 4) == fold.train.class_numbers(fold.train.classes)).mean() > 0.9
 
 
 def test_copies_of_training_rows_are_at_distance_zero():
-    (result,) = Trial(split(TARGET)[0], NoiseSampler(scale=0, random_state=0), [Novelty()], 0).run(Workspace())
+    (result,) = Trial(split(TARGET)[0], NoiseSampler(scale=0, random_state=0), [Novelty()], 0).run(TrainingRun())
     assert result["synthetic"].max() < 0.01 < 1 < result["test"].min()
 
 
 def test_one_wild_feature_does_not_make_rows_look_new():
     fold = split(TARGET)[0]
     fold.test.features[:, 0] = 1e5
-    (result,) = Trial(fold, NoiseSampler(scale=0, random_state=0), [Novelty()], 0).run(Workspace())
+    (result,) = Trial(fold, NoiseSampler(scale=0, random_state=0), [Novelty()], 0).run(TrainingRun())
     assert result["test"].max() < 6 * made_up.WIDTH**0.5
 
 
@@ -167,6 +165,17 @@ def test_folds_that_test_different_classes_can_be_scored_together():
     assert Score(made, angry, may_pool=True).mean == 25
     assert Score(made, right, may_pool=True).gain_over(Score(made, angry, may_pool=True)).points == pytest.approx(75)
     assert Score(made, angry, may_pool=True).gain_over_chance.points == pytest.approx(0)
+
+
+@pytest.mark.parametrize(("speakers", "clear"), [(4, False), (5, True)])
+def test_a_clear_gain_rests_on_five_rows_at_least(speakers, clear):
+    """One row of each speaker is gained, so every draw of speakers gains. Four heads in a row happen once in 16."""
+    fold = replace(split(TARGET)[0], test=TARGET.take(np.arange(12 * speakers)))
+    better, worse = (
+        Score([fold], [(classes(fold) + lost)[None] % 4]) for lost in (0, np.arange(12 * speakers) % 12 < 1)
+    )
+    assert better.gain_over(worse).low > 0
+    assert (better.clearly_beats(worse), worse.clearly_beats(better)) == (clear, False)
 
 
 def classes(fold):

@@ -5,12 +5,12 @@ from dataclasses import fields, is_dataclass, replace
 import numpy as np
 import pytest
 
-from ser_gan import classifiers
-from ser_gan.classifiers import Linear, NeuralNet, Svm
+from ser_gan.classifiers import CLASSIFIERS, Svm
 from ser_gan.evaluation.classifying import Classify
 from ser_gan.evaluation.fitting import Fit
-from ser_gan.evaluation.trials import Prepared, Trial
-from ser_gan.runtime.workspace import Workspace
+from ser_gan.evaluation.trials import Trial
+from ser_gan.runtime.training_run import TrainingRun
+from ser_gan.samplers import NoiseSampler
 from ser_gan.tables import folds
 from ser_gan.tables.pooling import pooled
 from tests import made_up
@@ -19,7 +19,8 @@ from tests.ser_gan.samplers.test_samplers import SAMPLERS
 CLASSES = ("a", "b", "c")
 TARGET, SOURCE = made_up.target(CLASSES, gap=1), made_up.target(CLASSES, gap=1, seed=5, prefix="u")
 FOLD = folds.cross_validation(TARGET, CLASSES, SOURCE)[0]
-CLASSIFIERS = [Linear((0.1, 1.0)), Svm((0.1, 10.0)), NeuralNet(made_up.NETWORK, 1)]
+SMALL = {"linear": [(0.1, 1.0)], "svm": [(0.1, 10.0)], "network": [made_up.NETWORK]}
+EACH_CLASSIFIER = [kind(*SMALL.get(name, ())) for name, kind in CLASSIFIERS.items()]
 
 
 def other_values(value, choices=()):
@@ -95,10 +96,10 @@ def test_a_samplers_parameters_and_inputs(sampler):
     others = [replace(trial, sampler=other) for other in samplers]
     others += [replace(trial, fold=replace(FOLD, train=train)) for train in other_tables(FOLD.train)]
     others += [replace(trial, rows_per_class=3), replace(trial, scale_apart=False)]
-    assert_keys_follow_results(trial, others, lambda each: Prepared(each).training_set.rows)
+    assert_keys_follow_results(trial, others, lambda each: replace(each).training_set.rows)
 
     def learned(each):
-        arrays = Prepared(each).sampler.arrays_
+        arrays = replace(each).fitted_sampler.arrays_
         return {name: array for name, array in arrays.items() if name != "offsets"}  # which the store does not hold
 
     for other in others:
@@ -107,15 +108,15 @@ def test_a_samplers_parameters_and_inputs(sampler):
 
 
 @pytest.mark.parametrize(
-    "measurement", [*(Classify("any", each) for each in CLASSIFIERS), Fit("any", (0.1,), calibrated=True)], ids=repr
+    "measurement", [*(Classify("any", each) for each in EACH_CLASSIFIER), Fit("any", (0.1,), calibrated=True)], ids=repr
 )
 def test_a_classifiers_parameters_and_inputs(measurement):
-    trial = Trial(FOLD, with_params(SAMPLERS[-1], random_state=0), [measurement], 0)
+    trial = Trial(FOLD, NoiseSampler(random_state=0), [measurement], 0)
     others = [replace(trial, measurements=[other]) for other in other_values(measurement)]
     for part in ("train", "test"):
         others += [replace(trial, fold=replace(FOLD, **{part: other})) for other in other_tables(getattr(FOLD, part))]
     others += [replace(trial, seed=1), replace(trial, sampler=None)]
-    assert_keys_follow_results(trial, others, lambda each: each.run(Workspace()))
+    assert_keys_follow_results(trial, others, lambda each: each.run(TrainingRun()))
 
 
 def test_the_units_of_a_pooled_corpus():
@@ -131,8 +132,3 @@ def test_two_kinds_of_classifier_with_the_same_settings():
         pass
 
     assert len(set(Trial(FOLD, None, [Classify("any", Svm()), Classify("any", Twin())], 0).keys)) == 2
-
-
-def test_the_battery_covers_every_classifier():
-    exported = {value for value in vars(classifiers).values() if is_dataclass(value) and hasattr(value, "train")}
-    assert {type(classifier) for classifier in CLASSIFIERS} == exported

@@ -5,6 +5,7 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score
 
 from ser_gan.classifiers import metrics
+from ser_gan.evaluation.intervals import Gain, paired_gain
 from ser_gan.runtime.randomness import Shuffled
 from ser_gan.samplers.prior import draw_prior, nearest_component
 from ser_gan.tables.overlap import overlap, ranking
@@ -60,7 +61,7 @@ def test_the_gain_is_the_difference_of_mean_uars():
     speakers = random.integers(10, size=300)
     folds = speakers % 3
     uars = [np.mean([balanced_accuracy_score(labels[folds == f], p[folds == f]) for f in range(3)]) for p in (a, b)]
-    gain = metrics.paired_gain((a == labels) * 1.0 - (b == labels), labels, folds, speakers)
+    gain = paired_gain((a == labels) * 1.0 - (b == labels), labels, folds, speakers)
     assert gain.points == pytest.approx(100 * (uars[0] - uars[1]))
     assert gain.low < gain.points < gain.high
 
@@ -68,10 +69,10 @@ def test_the_gain_is_the_difference_of_mean_uars():
 def test_the_interval_follows_speakers_and_not_rows():
     per_speaker = np.random.default_rng(1).normal(0, 0.1, 10)
     speakers, labels = np.repeat(np.arange(10), 200), np.arange(2000) % 2
-    gain = metrics.paired_gain(per_speaker[speakers], labels, 0 * labels, speakers)
+    gain = paired_gain(per_speaker[speakers], labels, 0 * labels, speakers)
     students = 2.262 * 100 * per_speaker.std(ddof=1) / 10**0.5
     assert (gain.high - gain.low) / 2 == pytest.approx(students, rel=0.1)
-    assert metrics.paired_gain(np.ones(2000), labels, 0 * labels, 0 * speakers).low == -np.inf
+    assert paired_gain(np.ones(2000), labels, 0 * labels, 0 * speakers).low == -np.inf
 
 
 def test_the_prior_lies_on_a_circle():
@@ -83,26 +84,26 @@ def test_the_prior_lies_on_a_circle():
 
 def test_each_fold_weighs_the_same_however_many_classes_it_tests():
     labels, folds = np.array([0, 1, 0, 1, 2, 3]), np.array([0, 0, 1, 1, 1, 1])
-    assert metrics.paired_gain(1.0 * (folds == 0), labels, folds, folds).points == pytest.approx(50)
+    assert paired_gain(1.0 * (folds == 0), labels, folds, folds).points == pytest.approx(50)
 
 
 def test_a_gain_that_no_choice_of_speakers_changes_has_no_width():
     """Class 0 gains all, and is in both folds. Class 1 gains nothing, and is in one. Speakers differ in size."""
     speakers = np.repeat(np.arange(4), [4, 8, 12, 40])
     labels = np.tile([0, 1, 0, 0], 16)
-    gain = metrics.paired_gain(1.0 * (labels == 0), labels, np.tile([0, 0, 1, 1], 16), speakers)
+    gain = paired_gain(1.0 * (labels == 0), labels, np.tile([0, 0, 1, 1], 16), speakers)
     assert (gain.points, gain.low, gain.high) == pytest.approx((75, 75, 75))
 
 
 def test_with_few_speakers_the_interval_is_as_wide_as_students_and_repeats():
     per_speaker = np.random.default_rng(1).normal(0, 0.1, 8)
     speakers = np.arange(8)
-    gain, again = (metrics.paired_gain(per_speaker, 0 * speakers, 0 * speakers, speakers) for _ in range(2))
+    gain, again = (paired_gain(per_speaker, 0 * speakers, 0 * speakers, speakers) for _ in range(2))
     means = 100 * np.random.default_rng(2).choice(per_speaker, (200_000, 8)).mean(axis=1)
     tail = 0.005738  # the normal tail beyond sqrt(8 / 7) times 2.3646, Student's t with 7 degrees of freedom
     assert gain.high - gain.low == pytest.approx(np.ptp(np.quantile(means, [tail, 1 - tail])), rel=0.03)
     assert gain == again
-    assert str(metrics.Gain(1, -2.5, 3)) == "+1.00 [-2.50, +3.00]"
+    assert str(Gain(1, -2.5, 3)) == "+1.00 [-2.50, +3.00]"
 
 
 def test_an_outlier_in_another_class_leaves_a_classs_moments_exact():

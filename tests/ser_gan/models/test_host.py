@@ -16,14 +16,14 @@ import tensorflow as tf
 from tensorflow.python.eager import context
 
 from ser_gan import ConditionalGANSampler, CycleGANSampler, models
-from ser_gan.classifiers import NeuralNet, TrainingSet
+from ser_gan.classifiers import NeuralNet
+from ser_gan.classifiers.base import TrainingSet
 from ser_gan.errors import InputError
 from ser_gan.models.classifier import EmotionClassifiers
 from ser_gan.models.networks import Perceptron
 from ser_gan.models.training import Trainable
 from ser_gan.runtime.kept_models import keeping_models
-from ser_gan.runtime.store import Slot
-from ser_gan.runtime.workspace import Monitor
+from ser_gan.runtime.training_run import TrainingRun
 from tests import made_up
 from tests.experiments.conftest import ROOT
 
@@ -73,7 +73,7 @@ def test_another_backend_gets_one_line(monkeypatch):
 def train_network():
     data = TrainingSet(TARGET.features / 50, TARGET.class_numbers(TARGET.classes), TARGET.speakers, 2)
     network = NeuralNet(replace(made_up.NETWORK, epochs=1), 1)
-    return network.probabilities(network.train(data, 0, Slot(), Monitor(), lambda predict: {}), data.rows)
+    return network.probabilities(network.train(data, 0, TrainingRun(), lambda predict: {}), data.rows)
 
 
 def everything_computed():

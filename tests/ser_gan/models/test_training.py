@@ -9,8 +9,8 @@ from ser_gan.errors import DivergedError
 from ser_gan.models import training
 from ser_gan.models.cyclegan import CycleGan, Pretraining
 from ser_gan.runtime.kept_models import keeping_models
-from ser_gan.runtime.store import Slot, Store
-from ser_gan.runtime.workspace import Monitor, Workspace
+from ser_gan.runtime.store import Checkpoint, Store
+from ser_gan.runtime.training_run import Monitor, TrainingRun
 from ser_gan.samplers import CycleGANSampler
 from tests import made_up
 
@@ -41,8 +41,8 @@ class Counting(Monitor):
 
 
 def learn(folder=None, monitor=None, settings=SETTINGS, target=TARGET, source=SOURCE, seed=0):
-    workspace = Workspace(Store(folder), monitor or Monitor())
-    return CycleGANSampler(source, preset=settings, random_state=seed).learn(target, workspace).arrays_
+    run = TrainingRun(Store(folder), monitor or Monitor())
+    return CycleGANSampler(source, preset=settings, random_state=seed).learn(target, run).arrays_
 
 
 def steps_taken(folder, **changes):
@@ -129,7 +129,9 @@ class Scripted:
 
 
 def history_of(model, losses, checkpoint=None):
-    return training.train(model, len(losses), lambda step: (losses[step],), 0, 1, checkpoint or Slot(), Monitor())
+    return training.train(
+        model, len(losses), lambda step: (losses[step],), 0, TrainingRun(checkpoint=checkpoint or Checkpoint())
+    )
 
 
 def test_the_history_holds_the_mean_of_each_window_and_each_step_has_its_own_dropout():
@@ -146,6 +148,6 @@ def test_any_wild_loss_is_divergence(loss):
 
 
 def test_a_shorter_run_does_not_take_a_longer_ones_checkpoint(tmp_path):
-    checkpoint = Store(tmp_path).lasting_slot("key")
+    checkpoint = Store(tmp_path).lasting_checkpoint("key")
     history_of(Scripted(), range(5), checkpoint)
     assert history_of(Scripted(), range(3), checkpoint)["step"].tolist() == [1, 2, 3]

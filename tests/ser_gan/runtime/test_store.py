@@ -12,6 +12,7 @@ import pytest
 from ser_gan.classifiers import Linear, Svm
 from ser_gan.errors import InputError
 from ser_gan.evaluation.classifying import Classify
+from ser_gan.evaluation.costs import plans
 from ser_gan.evaluation.trials import Trial
 from ser_gan.runtime.locks import Busy, locked
 from ser_gan.runtime.store import Store, digest, work_key
@@ -56,9 +57,9 @@ def test_a_damaged_sampler_counts_as_work_to_do(tmp_path):
     fold, store = folds.cross_validation(target, target.classes, made_up.source())[0], Store(tmp_path)
     trial, key = Trial(fold, sampler, [Classify("linear", Linear())], 0), sampler.key(fold.train)
     store.get_or_make(key, lambda checkpoint: RESULT)
-    assert key not in trial.plan(store)
+    assert key not in plans([trial], store.has)[trial]
     (tmp_path / key / "result.npz").write_bytes(b"")
-    assert key in trial.plan(store)
+    assert key in plans([trial], store.has)[trial]
 
 
 def test_what_a_killed_writer_left_is_removed(tmp_path):

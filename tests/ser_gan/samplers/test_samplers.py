@@ -22,15 +22,15 @@ from tests import made_up
 TABLE = made_up.target(("a", "b", "c"))
 TABLE = TABLE.take((TABLE.labels != "c") | (np.arange(90) < 60))
 X, Y, SOURCE = TABLE.features, TABLE.labels, made_up.source(100).features
+SMALL = {
+    "cyclegan": {"preset": made_up.GAN},
+    "aae": {"preset": made_up.AAE},
+    "cgan": {"preset": made_up.CGAN, "autoencoder": made_up.AAE},
+    "self_training": {"source": np.where(np.arange(12) == 5, 7, made_up.target(("a", "b", "c"), seed=2).features)},
+}
 SAMPLERS = [
-    ser_gan.CycleGANSampler(SOURCE, preset=made_up.GAN),
-    ser_gan.AutoEncoderSampler(preset=made_up.AAE),
-    ser_gan.ConditionalGANSampler(preset=made_up.CGAN, autoencoder=made_up.AAE),
-    ser_gan.MeanShiftSampler(SOURCE),
-    ser_gan.SelfTrainingSampler(np.where(np.arange(12) == 5, 7, made_up.target(("a", "b", "c"), seed=2).features)),
-    ser_gan.SMOTESampler(),
-    ser_gan.MixupSampler(),
-    ser_gan.NoiseSampler(),
+    kind(**({"source": SOURCE} if "source" in kind().get_params() else {}) | SMALL.get(name, {}))
+    for name, kind in ser_gan.SAMPLERS.items()
 ]
 
 
@@ -39,8 +39,9 @@ def sampler(request):
     return clone(request.param).set_params(random_state=0)
 
 
-def test_the_battery_covers_every_public_sampler():
-    assert {type(sampler).__name__ for sampler in SAMPLERS} == {name for name in ser_gan.__all__ if "Sampler" in name}
+def test_every_sampler_is_exported_and_lists_its_parameters(sampler):
+    assert getattr(ser_gan, type(sampler).__name__) is type(sampler)
+    assert not [name for name in sampler.get_params() if name not in type(sampler).__doc__.partition("Parameters")[2]]
 
 
 def test_new_rows_follow_the_given_ones_in_their_units_and_near_their_class(sampler):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from ser_gan import SelfTrainingSampler, demo
-from ser_gan.classifiers import TrainingSet
-from ser_gan.samplers import MeanShiftSampler
+from ser_gan.classifiers.base import TrainingSet
+from ser_gan.samplers import MeanShiftSampler, NoiseSampler
 from ser_gan.samplers.class_shares import class_shares
-from ser_gan.samplers.self_labelling import expected_count, is_own_corpus, with_self_labels
+from ser_gan.samplers.self_labelling import is_own_corpus, with_self_labels
 from tests import made_up
 
 CORPUS = made_up.target(("a", "b"), speakers=20, per_speaker=10, width=3, gap=4)
@@ -33,9 +33,14 @@ def test_the_target_comes_first_and_three_fifths_of_the_other_rows_follow_once()
     enlarged = with_self_labels(LABELLED, CORPUS)
     np.testing.assert_array_equal(enlarged.features[:40], LABELLED.features)
     assert enlarged.labels[:40].tolist() == LABELLED.labels.tolist()
-    assert expected_count(LABELLED, CORPUS) == 216
     assert len(set(enlarged.row_hashes)) == len(enlarged) == pytest.approx(40 + 216, abs=2)
     assert with_self_labels(CORPUS, LABELLED) is CORPUS
+
+
+def test_any_sampler_can_learn_from_the_guesses():
+    rows, _ = next(NoiseSampler(scale=0, random_state=0).learn(with_self_labels(LABELLED, CORPUS)).sample(500))
+    nearest = abs(rows[:, None] - CORPUS.features).max(axis=2).argmin(axis=1)
+    assert len(set(nearest)) > 100 and (CORPUS.labels[nearest] == "a").mean() > 0.98
 
 
 def test_the_sources_labels_are_not_read():

@@ -282,7 +282,8 @@ def test_audformats_tables_as_features_and_as_labels(tmp_path, index, ids):
 
 def test_the_flags_give_the_choices_and_load_no_heavy_library():
     program = (
-        "import sys; from absl import flags; from data_prep import column_flags, corpora; column_flags.define(); "
+        "import sys; from absl import flags; from data_prep import corpora; "
+        "from data_prep.cli import column_flags; column_flags.define(); "
         "flags.FLAGS(sys.argv); print(*vars(column_flags.choices()).values(), 'numpy' in sys.modules)"
     )
     typed = ["--label_column=class", "--session_column=day", "--feature_columns=m[0],f*"]

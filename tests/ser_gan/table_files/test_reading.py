@@ -51,6 +51,25 @@ def test_labels_and_speakers_are_text_with_one_spelling(tmp_path):
     assert table.feature_names == ("x",)
 
 
+@pytest.mark.parametrize(
+    ("text", "copy_of"),
+    [
+        ("id,copy_of,x\nWav/A,NA,1\nb,Wav/A ,2\nc,,3\n", ["", "Wav/A", ""]),
+        ("id,Copy of,x\n7,,1\n8,7.0,2\n", ["", "7"]),
+        ("id,copy_of,x\nNA,?,1\nb,NA,2\n", ["", "NA"]),
+    ],
+)
+def test_copy_of_is_spelled_as_the_ids_are(tmp_path, text, copy_of):
+    table = read(tmp_path, text)
+    assert (table.copy_of.tolist(), table.feature_names) == (copy_of, ("x",))
+
+
+def test_a_bad_number_far_down_is_named_by_its_line_and_column(tmp_path):
+    rows = "".join(f'r{row};"two\nlines";0,5;1\n' for row in range(6_000))
+    with pytest.raises(InputError, match="line 12,003 has '5%' in column y"):
+        read(tmp_path, f"id;said;x;y\n{rows}\nlast;;0,5;5%\n")
+
+
 @pytest.mark.parametrize("method", ["to_csv", "to_parquet"])
 def test_segments_from_the_opensmile_package_and_embeddings_from_pandas(tmp_path, method):
     times = pd.to_timedelta([0, 1.5, 3], "s")

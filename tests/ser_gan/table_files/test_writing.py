@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from scipy.io.arff import loadarff
 
 from ser_gan.errors import InputError
-from ser_gan.table_files import check_table_name, escape_cell, parquet, read_table, write_table
+from ser_gan.table_files import check_table_name, escape_cell, formats, read_table, write_table
 from ser_gan.table_files.cells import unescape_cell
 from ser_gan.tables import ROW_FIELDS, Table
 
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 TABLE = Table(
     name="t",
     ids=np.array(["=1+1", 'it\'s, "é"\n\\n', "'-a"]),
@@ -45,14 +46,30 @@ def test_batches_round_trip_exactly(tmp_path, ending):
 
 
 def test_many_row_groups_round_trip(tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet, "_CELLS_PER_ROW_GROUP", 4)
+    monkeypatch.setattr(formats, "_CELLS_PER_BLOCK", 4)
     write_table(tmp_path / "t.parquet", [TABLE])
     assert pq.ParquetFile(tmp_path / "t.parquet").num_row_groups == 2
     assert_is_the_table(read_table(tmp_path / "t.parquet"), with_facts=True)
 
 
-def test_a_stored_table_of_version_1_is_read():
-    assert_is_the_table(read_table(Path(__file__).parents[2] / "fixtures/table_v1.parquet"), with_facts=True)
+@pytest.mark.parametrize("name", ["table_v1.parquet", "table_v2.arff"])
+def test_a_stored_table_is_read(name):
+    assert_is_the_table(read_table(FIXTURES / name), with_facts=True)
+
+
+def test_arff_is_written_as_version_2_was(tmp_path):
+    write_table(tmp_path / "t.arff", [TABLE])
+    assert (tmp_path / "t.arff").read_text("utf-8") == (FIXTURES / "table_v2.arff").read_text("utf-8")
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv", "tsv", "arff"])
+def test_every_float32_reads_back_exactly(tmp_path, ending):
+    values = np.random.default_rng(0).integers(0, 2**32, (300, 100), np.uint32).view(np.float32)
+    values[~np.isfinite(values)] = 0
+    values.view(np.uint32)[0, 0] = 0x15AE43FD  # 7.038531e-26, which becomes its neighbour if read as a double first
+    table = Table("t", np.arange(300).astype(str), values, tuple(f"f{at}" for at in range(100)))
+    write_table(tmp_path / f"t.{ending}", [table])
+    assert read_table(tmp_path / f"t.{ending}").features.tobytes() == values.tobytes()
 
 
 @pytest.mark.parametrize(("ending", "newer"), [("parquet", 2), ("arff", 3)])
@@ -92,6 +109,7 @@ def test_whatever_is_written_reads_back_the_same(tmp_path, ending):
                 for field in ("labels", "speakers", "sessions", "original_labels")
                 if random.random() < 0.7
             },
+            copy_of=np.append("Wav/A", random.choice([*AWKWARD, "3.0", " a", ""], rows - 1)) if rows % 2 else None,
         )
         write_table(str(tmp_path / f"t.{ending}"), [table])
         back = read_table(str(tmp_path / f"t.{ending}"))

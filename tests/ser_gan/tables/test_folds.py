@@ -184,7 +184,7 @@ def test_pooled_corpora_are_each_scaled_by_their_own_training_rows():
 
 
 def test_smaller_labelled_sets_lie_within_larger_ones():
-    small, large = (folds.with_fewer_labels(split()[0], count, seed=0).train for count in (3, 10))
+    small, large = (folds.with_fewer_labels(split()[0], count).train for count in (3, 10))
     assert small.class_sizes.tolist() == [3] * 4
     assert set(small.ids) < set(large.ids)
 

@@ -1,0 +1,1 @@
+"""The jobs on a user's own corpus, as functions: what the commands `fit`, `augment` and `predict` run."""

@@ -1,0 +1,118 @@
+"""Reads the tables of an experiment, and refuses bad input before any training."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from ser_gan import demo
+from ser_gan.column_choices import NO_CHOICES, ColumnChoices
+from ser_gan.errors import InputError
+from ser_gan.evaluation.experiment import Experiment, ExperimentSettings
+from ser_gan.samplers.self_labelling import is_own_corpus
+from ser_gan.table_files import normalise_label, read_tables
+from ser_gan.tables import THESIS_EMOTIONS, Table, folds
+from ser_gan.tables.pooling import pooled
+
+
+@dataclass(frozen=True)
+class InputFiles:
+    """Names an experiment's files, as the flags of the same names do. With no target, it is the demo."""
+
+    target: Sequence[str | Path] = ()
+    target_labels: Sequence[str | Path] = ()
+    source: str | Path | None = None
+    test: str | Path | None = None
+    test_labels: str | Path | None = None
+    columns: ColumnChoices = NO_CHOICES
+
+    def __post_init__(self) -> None:
+        needs = {"source": "target", "test": "target", "target_labels": "target", "test_labels": "test"}
+        for name, needed in needs.items():
+            if getattr(self, name) and not getattr(self, needed):
+                raise InputError(f"--{name} needs --{needed}.")
+        if self.columns != NO_CHOICES and not self.target:
+            raise InputError("The flags that name columns need --target.")
+        if self.target_labels and len(self.target_labels) != len(self.target):
+            counts = len(self.target), len(self.target_labels)
+            raise InputError("--target names {} tables, but --target_labels names {} files.".format(*counts))
+
+    @property
+    def paths(self) -> list[str | Path]:
+        return [path for path in (*self.target, *self.target_labels, self.source, self.test, self.test_labels) if path]
+
+
+def read_experiment(files: InputFiles, settings: ExperimentSettings | None = None) -> Experiment:
+    """Returns the experiment on these files. Its settings say whether self-labelling is on."""
+    settings, notes = settings or ExperimentSettings(), list[str]()
+    target, source, test = _read(files, notes) if files.target else (demo.load("crema_d"), None, None)
+    emotions = THESIS_EMOTIONS if settings.as_thesis and set(THESIS_EMOTIONS) <= set(target.classes) else target.classes
+    if settings.emotions is not None:
+        emotions = tuple(sorted({normalise_label(emotion) for emotion in settings.emotions} - {""}))
+    if (kept := len(folds.labelled(target, emotions))) < len(target):
+        notes.append(f"Using {kept:,} of the target's {len(target):,} rows: the real ones with these labels.")
+    if source is None:
+        source = _bundled_source(target, files.columns)
+        notes += ["No --source was named, so the bundled LibriSpeech rows are the source."] * bool(files.target)
+    self_label = not settings.as_thesis and _wants_self_labels(target, source, settings.self_label, notes)
+    if self_label:
+        source = _without_other_labels(source, emotions, notes)
+    elif not settings.as_thesis and not files.source and (blank := np.sum(target.labels == "")):
+        notes.append(f"{blank:,} rows of the target have no label. To learn from them too, also name it as --source.")
+    return Experiment(target, source, test, emotions, replace(settings, self_label=self_label), notes)
+
+
+def _read(files: InputFiles, notes: list[str]) -> tuple[Table, Table | None, Table | None]:
+    """Returns the target, and the source and the test table where they are named."""
+    count = len(files.target)
+    is_target = files.source and [Path(files.source).resolve()] == [Path(path).resolve() for path in files.target]
+    others = {"source": (None if is_target else files.source, None), "test": (files.test, files.test_labels)}
+    named = {role: (path, labels) for role, (path, labels) in others.items() if path}
+    tables, lines = read_tables([*zip_longest(files.target, files.target_labels), *named.values()], files.columns)
+    notes += lines
+    target = pooled(tables[:count])
+    read = {role: table.matched_to(target) for role, table in zip(named, tables[count:], strict=True)}
+    return target, target if is_target else read.get("source"), read.get("test")  # the target may have joined speakers
+
+
+def _bundled_source(target: Table, columns: ColumnChoices) -> Table:
+    source = demo.load("librispeech")
+    if set(target.feature_names) < set(source.feature_names) and columns != NO_CHOICES:
+        source = source.with_features(target.feature_names)
+    try:
+        return source.matched_to(target)
+    except InputError as error:
+        raise InputError(
+            f"{target.name}: the bundled source has other features (emobase2010 at 16 kHz), so name an "
+            "unlabelled table with --source."
+        ) from error
+
+
+def _wants_self_labels(target: Table, source: Table, asked: bool | None, notes: list[str]) -> bool:
+    own = target.origins is None and is_own_corpus(target, source)
+    if wanted := own if asked is None else asked:
+        kind = "is the target's own corpus" if own else "is taken to hold the target's emotions"
+        notes.append(
+            f"Self-labelling is on: the source {kind}. Its surest rows join the target under guessed labels, for "
+            "the samplers that use a source, unless they seem to be mostly of one emotion."
+        )
+        if unnamed := (source.speaker_names == "").sum():
+            notes.append(
+                f"{unnamed:,} source rows name no speaker. Their guesses are worse, and any by a test speaker flatter "
+                "the scores."
+            )
+    return wanted
+
+
+def _without_other_labels(source: Table, emotions: tuple[str, ...], notes: list[str]) -> Table:
+    """Leaves out the rows that are not worth a guess: those known to be of another emotion, and those made."""
+    kept = ~source.is_made
+    if source.labels is not None:
+        kept &= np.isin(source.labels, ["", *emotions])
+    if not kept.any():
+        raise InputError(f"{source.name}: all its rows are generated or have other labels, so none can be guessed.")
+    if not kept.all():
+        notes.append(f"{(~kept).sum():,} source rows are left out, as they are generated or have other labels.")
+    return source.take(kept)

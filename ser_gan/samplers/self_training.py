@@ -1,0 +1,21 @@
+"""What self-labelling gives with no generator."""
+
+import numpy as np
+
+from ser_gan.samplers.perturbing import PerturbingSampler
+from ser_gan.samplers.sourced import SourcedSampler
+
+
+class SelfTrainingSampler(PerturbingSampler, SourcedSampler):
+    """Draws the labelled and the self-labelled rows as they are.
+
+    Parameters
+    ----------
+    source, sampling_strategy, random_state
+        As in `SourcedSampler`.
+    """
+
+    self_label = True
+
+    def _perturb(self, members: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+        return members[np.resize(random.permutation(len(members)), size)]
