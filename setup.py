@@ -29,6 +29,7 @@ setup(
             "dask[distributed]",
         ],
         "cluster": ["dask[distributed]>=2024.8"],
+        "peers": ["torch>=2.4", "transformers>=5"],
         "gpu": ["tensorflow[and-cuda]"],
     },
 )

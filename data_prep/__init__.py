@@ -1,1 +1,1 @@
-"""Audio to feature tables. Never imports TensorFlow."""
+"""Turns corpora into tables of features."""

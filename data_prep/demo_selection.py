@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ser_gan import demo
 from ser_gan.errors import InputError
 from ser_gan.tables import THESIS_EMOTIONS, Table
 
 CREMA_D_SPEAKERS = 40
 CREMA_D_SILENT_CLIP = "1076_MTI_SAD_XX"
-LIBRISPEECH_ROWS_PER_SPEAKER = 16
+LIBRISPEECH_ROWS = 2_432  # at most, shared equally between its speakers
 SIGNIFICANT_BITS = 11
 
 
@@ -17,9 +18,15 @@ def demo_table(corpus: str, full: Table) -> Table:
     """Returns the demo's rows of a corpus, rounded."""
     if full.speakers is None or (full.labels is None and corpus != "librispeech"):
         raise InputError(f"{full.name}: lacks the speakers or the labels of {corpus}.")
-    table = {"crema_d": _crema_d, "librispeech": _librispeech, "emodb": _four_emotions}[corpus](full)
+    feature_set = full.feature_set or demo.FEATURE_SETS[0]
+    if feature_set not in demo.FEATURE_SETS:
+        raise InputError(f"{full.name}: has {feature_set}, and the demo is of {' and '.join(demo.FEATURE_SETS)}.")
+    if corpus == "crema_d" and feature_set != demo.FEATURE_SETS[0]:  # only openSMILE gives a repeated clip equal rows
+        table = full.take(np.isin(full.ids, demo.load(corpus).ids))
+    else:
+        table = {"crema_d": _crema_d, "librispeech": _librispeech, "emodb": _four_emotions}[corpus](full)
     features = round_to_bits(table.features, SIGNIFICANT_BITS)
-    return replace(table, features=features, corpus=corpus, feature_set="emobase2010", sample_rate=16_000)
+    return replace(table, features=features, corpus=corpus, feature_set=feature_set, sample_rate=16_000)
 
 
 def round_to_bits(values: np.ndarray, bits: int) -> np.ndarray:
@@ -45,8 +52,8 @@ def _crema_d(table: Table) -> Table:
 def _librispeech(table: Table) -> Table:
     """Picks evenly spaced clips of every speaker."""
     assert table.speakers is not None
-    picked = []
-    for speaker in np.unique(table.speakers):
+    picked, speakers = [], np.unique(table.speakers)
+    for speaker in speakers:
         rows = np.flatnonzero(table.speakers == speaker)
-        picked.append(rows[np.linspace(0, len(rows) - 1, LIBRISPEECH_ROWS_PER_SPEAKER).astype(int)])
+        picked.append(rows[np.linspace(0, len(rows) - 1, LIBRISPEECH_ROWS // len(speakers)).astype(int)])
     return table.take(np.unique(np.concatenate(picked)))

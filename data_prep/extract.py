@@ -3,6 +3,7 @@
 python -m data_prep.extract --corpus=NAME --input=PATH --output=TABLE.parquet
 """
 
+import os
 from pathlib import Path
 
 from absl import flags
@@ -19,6 +20,7 @@ OUTPUT = flags.DEFINE_string("output", None, "The table: .parquet, .csv, .tsv or
 OVERWRITE = flags.DEFINE_bool("overwrite", False, "Replace an existing output.")
 FEATURE_SET = flags.DEFINE_string("feature_set", FeatureSettings.feature_set, f"One of {', '.join(EXTRACTORS)}.")
 SAMPLE_RATE = flags.DEFINE_integer("sample_rate", FeatureSettings.sample_rate, "Audio is resampled to this, in Hz.")
+WEIGHTS = flags.DEFINE_string("weights", None, "Folder with Whisper's model.safetensors. Default: download it once.")
 LABEL_BY_SUBFOLDER = flags.DEFINE_bool(
     "label_by_subfolder", False, "With --corpus=folder: a file's label is its top subfolder's name."
 )
@@ -39,10 +41,12 @@ def main() -> None:
     from data_prep.summary import count_lines
 
     source, output = Path(INPUT.value).expanduser(), Path(OUTPUT.value).expanduser()
-    features = FeatureSettings(FEATURE_SET.value, SAMPLE_RATE.value)
+    features = FeatureSettings(FEATURE_SET.value, SAMPLE_RATE.value, WEIGHTS.value)
     holders: tuple[flags.FlagHolder, ...] = (LABEL_BY_SUBFOLDER, SEGMENT_SECONDS, WORKERS, OVERWRITE)
     options = {flag.name: flag.value for flag in holders}
     settings = ExtractionSettings(CORPUS.value, source, output, features, column_flags.choices(), **options)
+    if settings.workers == 1:  # it then works in this process, where TensorFlow would take every core
+        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     listing, report = extract_corpus(settings, Progress, print)
 
     for clip in report.skipped:

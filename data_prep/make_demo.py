@@ -1,4 +1,4 @@
-"""Selects the bundled demo tables from full emobase2010 tables of the three open corpora.
+"""Selects the bundled demo tables from full emobase2010 or whisper-base tables of the three open corpora.
 
 python -m data_prep.make_demo --features=DIR
 """
@@ -25,12 +25,13 @@ def main() -> None:
     out_dir = Path(OUT_DIR.value or demo.FOLDER)
     tables = {}
     for corpus in demo.TITLES:
-        full, output = Path(FEATURES.value, f"{corpus}.parquet"), out_dir / f"{corpus}.parquet"
+        table = demo_table(corpus, read_table(full := Path(FEATURES.value, f"{corpus}.parquet")))
+        output = out_dir / demo.file_name(corpus, str(table.feature_set))
         if output.exists() and out_dir != demo.FOLDER:
             raise InputError(f"{output}: exists. Choose an empty --out_dir.")
         if output.exists() and output.samefile(full):
             raise InputError(f"{output}: is also an input. Choose another --out_dir.")
-        tables[output] = demo_table(corpus, read_table(full))
+        tables[output] = table
     for output, table in tables.items():
         write_table(output, [table])
         print(f"{output}: {len(table):,} rows, {output.stat().st_size / 1e6:.1f} MB")

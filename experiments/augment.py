@@ -25,12 +25,13 @@ def main() -> None:
     check_table_name(output := flags.required_path("output"))
     with claimed_output(output, settings.input_files().paths, flags.given("overwrite")):
         experiment = settings.experiment()
+        training = augment.training(experiment)
         source, classes = experiment.whole[0].source, len(experiment.emotions)
         if (per_class := flags.given("rows_per_class", len(source))) > len(source):
             experiment.notes.append(f"The source has only {len(source):,} rows, so synthetic rows will repeat.")
         check_table_fits(output, per_class * classes, len(source.feature_names))
         with command.running(experiment, provenance.describe("augment", experiment)) as runner:
-            runner([augment.training(experiment)])
+            runner([training])
         load_tensorflow(joblib.cpu_count())
         with Progress("Writing", "rows") as progress:
 

@@ -11,6 +11,7 @@ from absl import flags
 from data_prep.cli.console import run_command
 
 FORMAT, FORMAT_VERSION = "ser-gan benchmark", 1
+PARTS = ["training", "whisper"]
 
 
 def main() -> None:
@@ -23,7 +24,7 @@ def main() -> None:
     folder = Path(flags.FLAGS.out_dir).expanduser() / "benchmark" / time.strftime("%Y%m%d-%H%M%S")
     check_writable(folder)
     with TemporaryDirectory() as scratch:
-        measured = suite.measure(quick, Path(scratch), partial(print, flush=True))
+        measured = suite.measure(flags.FLAGS.part, quick, Path(scratch), partial(print, flush=True))
     results = {"format": FORMAT, "format_version": FORMAT_VERSION, "versions": versions(), "quick": quick, **measured}
     write_text(folder / "results.json", json.dumps(results, indent=1) + "\n")
     print("", *map(as_text, suite.sheets(results)), f"Results: {folder / 'results.json'}", sep="\n\n")
@@ -31,5 +32,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     flags.DEFINE_bool("quick", False, "Shorter timings, without the third size, peak memory and the whole commands.")
+    flags.DEFINE_multi_enum("part", PARTS, PARTS, "What to measure. It may be repeated.")
     flags.DEFINE_string("out_dir", "runs", "Folder for the results.")
     run_command(main)

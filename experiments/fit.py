@@ -4,6 +4,7 @@ python -m experiments.fit --target=labelled.parquet --output=model.npz
 """
 
 from dataclasses import replace
+from typing import Any
 
 from absl.flags import DEFINE_enum
 
@@ -27,16 +28,21 @@ def main() -> None:
         features = declared(experiment.target.name, experiment.target, settings.feature_settings())
         with command.running(experiment, run := provenance.describe("fit", experiment)) as runner:
             fitted = fit_model(experiment, runner, flags.given("keep"))
-        replace(fitted.predictor, about=run | fitted.predictor.about, **vars(features) if features else {}).save(output)
+        recorded: dict[str, Any] = (
+            {"feature_set": features.feature_set, "sample_rate": features.sample_rate} if features else {}
+        )
+        replace(fitted.predictor, about=run | fitted.predictor.about, **recorded).save(output)
 
-    plain, augmented, score = fitted.real_only, fitted.augmented, fitted.score
-    print(f"\nUAR over {experiment.split}: real-only {plain.mean:.2f}, augmented {augmented.mean:.2f}.")
+    score, uars = fitted.score, (f"{name} {each.mean:.2f}" for name, each in fitted.scores.items())
+    print(f"\nUAR over {experiment.split}: {', '.join(uars)}.")
     for path, uar in zip(flags.paths("target"), score.by_table, strict=False):
         print(f"UAR of the {fitted.kept} model on {path}: {uar:.2f}.")
-    gain, helps, hurts = augmented.gain_over(plain), augmented.clearly_beats(plain), plain.clearly_beats(augmented)
-    effect = "clearly help" if helps else "clearly hurt" if hurts else "bring no clear gain"
-    doubt = ", from too few rows to be sure" if gain.low > 0 and not helps else ""
-    print(f"Synthetic rows {effect}: {gain} points, with the 95% interval{doubt}.")
+    if len(fitted.scores) > 1:
+        plain, augmented = fitted.scores.values()
+        gain, helps, hurts = augmented.gain_over(plain), augmented.clearly_beats(plain), plain.clearly_beats(augmented)
+        effect = "clearly help" if helps else "clearly hurt" if hurts else "bring no clear gain"
+        doubt = ", from too few rows to be sure" if gain.low > 0 and not helps else ""
+        print(f"Synthetic rows {effect}: {gain} points, with the 95% interval{doubt}.")
     if (over_chance := score.gain_over_chance).low < 1e-6:
         print(f"The model is no better than chance ({score.chance:.2f}) on these folds: {over_chance} points.")
     print(f"Wrote {output}: the {fitted.kept} model, trained on all speakers.")

@@ -27,7 +27,12 @@ def main() -> None:
         if output:
             predictions.check_name(output)
             claim.enter_context(claimed_output(output, [model, *inputs], flags.given("overwrite")))
-        options = flags.given("adapt_scaling"), settings.feature_settings(), column_flags.choices()
+        options = (
+            flags.given("adapt_scaling"),
+            settings.feature_settings(),
+            column_flags.choices(),
+            flags.path("weights"),
+        )
         with Progress("Extracting", "clips") as advance:
             guard = partial(check_not_an_input, output) if output else lambda files: None
             labelled = label_files(model, inputs, *options, advance, guard)
@@ -50,6 +55,7 @@ if __name__ == "__main__":
     DEFINE_multi_string("input", None, "Audio files and folders, or one table.", required=True)
     flags.define_output("The labels and probabilities: .csv, .tsv or .parquet. Default: print them.", required=False)
     DEFINE_bool("adapt_scaling", False, "Z-score a mixed batch by itself, as far as it is from a new corpus.")
+    DEFINE_string("weights", None, "Folder with Whisper's model.safetensors, if `extract` was given one.")
     flags.define(*flags.FEATURES)
     column_flags.define()
     run_command(main)

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 # A part may import only those before it. A folder's own parts are listed where they have an order too.
 LAYERS = [
     *("ser_gan.errors", "ser_gan.names", "ser_gan.column_choices", "ser_gan.settings", "ser_gan.presets"),
-    *("ser_gan.runtime", "ser_gan.tables", "ser_gan.table_files", "ser_gan.demo", "ser_gan.audio", "ser_gan.models"),
+    *("ser_gan.runtime", "ser_gan.tables", "ser_gan.table_files", "ser_gan.demo", "ser_gan.models", "ser_gan.audio"),
     *("ser_gan.classifiers", "ser_gan.samplers", "ser_gan.evaluation", "ser_gan.jobs", "ser_gan", "data_prep"),
     *("experiments.reporting", "experiments.studies", "experiments.cli", "experiments"),
 ]

@@ -1,6 +1,9 @@
 """What all commands share on the terminal: flag parsing, short errors and progress."""
 
+import atexit
+import gc
 import io
+import os
 import signal
 import sys
 import time
@@ -18,6 +21,10 @@ _SECONDS_BETWEEN_LINES = 15.0
 
 def run_command(main: Callable[[], None]) -> None:
     """Parses the flags and runs `main`. A failure that the user can act on is one line, not a traceback."""
+    gc.set_threshold(20_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # or Python spends a second on TensorFlow's objects as it ends
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label or a path may not fit the locale
 

@@ -60,21 +60,31 @@ def time_loading(folder: Path, rows: int) -> dict[str, float]:
     }
 
 
-def time_extraction(folder: Path, clips: int) -> dict[str, float]:
-    """The whole command, start-up included, against a bare loop over the same 1,582-feature workload."""
-    import opensmile
-
+def made_up_recordings(folder: Path, clips: int) -> list[Path]:
+    """Writes voice-like clips to a new folder."""
     random, moments = np.random.default_rng(0), np.arange(SAMPLE_RATE * CLIP_SECONDS) / SAMPLE_RATE
-    files = [folder / "audio" / f"{number}.wav" for number in range(clips)]
-    files[0].parent.mkdir()
+    files = [folder / f"{number}.wav" for number in range(clips)]
+    folder.mkdir()
     for file in files:
         voice = np.sin(2 * np.pi * random.uniform(90, 250) * moments) ** 9 * np.sin(3 * moments)
         samples = 0.3 * voice + random.normal(0, 0.01, len(voice))
         wavfile.write(file, SAMPLE_RATE, (32_767 * samples).astype(np.int16))
-    smile, some = opensmile.Smile(opensmile.FeatureSet.IS10), files[: clips // 5]
+    return files
+
+
+def extract(folder: Path, feature_set: str) -> float:
+    """Returns the seconds of the whole command, start-up included."""
+    flags = (f"--input={folder}", f"--feature_set={feature_set}", f"--output={folder}-{feature_set}.parquet")
+    return run("data_prep.extract", "--corpus=folder", *flags).seconds
+
+
+def time_extraction(folder: Path, clips: int) -> dict[str, float]:
+    """Sets the command against a bare loop over the same 1,582-feature workload."""
+    import opensmile
+
+    smile, some = opensmile.Smile(opensmile.FeatureSet.IS10), made_up_recordings(folder / "audio", clips)[: clips // 5]
     bare = seconds_once(lambda: [smile.process_file(str(file)) for file in some]) * clips / len(some)
-    flags = ("--corpus=folder", f"--input={files[0].parent}", f"--output={folder / 'extracted.parquet'}")
-    return {"ours": run("data_prep.extract", *flags).seconds, "plain": bare, "limit": bare / joblib.cpu_count()}
+    return {"ours": extract(folder / "audio", "emobase2010"), "plain": bare, "limit": bare / joblib.cpu_count()}
 
 
 def thesis_fold(folder: Path) -> Usage:

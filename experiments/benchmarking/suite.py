@@ -1,6 +1,7 @@
 """The whole benchmark: each side in a fresh process, then the ratios between them."""
 
 import multiprocessing
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from importlib import import_module
@@ -9,11 +10,12 @@ from typing import Any
 
 import joblib
 
-from experiments.benchmarking import around
+from experiments.benchmarking import around, whisper
 from experiments.benchmarking.workloads import SIZES, THESIS_SOURCE_ROWS, Size
-from experiments.cli import tensorflow_start as runtime
 from experiments.cli.settings import has_bfloat16
+from experiments.cli.tensorflow_start import load_tensorflow
 from experiments.reporting.items import Sheet
+from ser_gan.runtime.quiet import import_tensorflow
 
 Times = dict[str, dict[str, float]]  # by what was timed: "ours", and "plain", "limit" and "gflop" where they apply
 
@@ -32,14 +34,19 @@ TARGETS = {
     **{f"{name}_memory_misjudged": (1.5, max) for name in ("thesis", "compare", "fit")},
     "exp2_within_seconds": (120.0, max),
     "tables_seconds": (600.0, max),
+    "whisper_vs_padded": (10.0, min),
+    "whisper_vs_torch": (1.2, min),
+    "whisper_of_limit": (0.7, min),
+    "whisper_extract_to_emobase": (3.0, max),
+    "whisper_predict_seconds": (5.0, max),
 }
 
 
 def _call(side: str, function: str, *arguments: Any) -> Any:
     if side == "ours":
-        runtime.load_tensorflow(joblib.cpu_count())
+        load_tensorflow(joblib.cpu_count())
     else:
-        runtime.import_quietly()
+        import_tensorflow()
     return getattr(import_module(f"experiments.benchmarking.{side}"), function)(*arguments)
 
 
@@ -54,7 +61,14 @@ def _steps(size: Size, budget: float) -> Times:
     return {name: times | {"plain": plain[name]} for name, times in ours.items()}
 
 
-def measure(quick: bool, folder: Path, say: Any) -> dict[str, Any]:
+def measure(parts: Sequence[str], quick: bool, folder: Path, say: Any) -> dict[str, Any]:
+    """Returns the times, their ratios, and the figures of whole commands."""
+    found = [{"training": _training, "whisper": whisper.measure}[part](quick, folder, say) for part in parts]
+    joined = {kind: {name: value for part in found for name, value in part[kind].items()} for kind in found[0]}
+    return {"cores": joblib.cpu_count(), **joined}
+
+
+def _training(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
     budget, thesis = 0.7 if quick else 3.0, SIZES["thesis"]
     times: Times = {}
     for name, size in SIZES.items():
@@ -97,7 +111,7 @@ def measure(quick: bool, folder: Path, say: Any) -> dict[str, Any]:
         for name in ("thesis", "compare", "fit"):
             share = used[name].estimated_gb / used[name].peak_gb
             ratios[f"{name}_memory_misjudged"] = max(share, 1 / share)
-    return {"cores": joblib.cpu_count(), "seconds": times, "ratios": ratios, "commands": whole}
+    return {"seconds": times, "ratios": ratios, "commands": whole}
 
 
 def sheets(results: dict[str, Any]) -> list[Sheet]:
@@ -106,7 +120,8 @@ def sheets(results: dict[str, Any]) -> list[Sheet]:
         durations = [f"{1000 * times[side]:,.1f}" if side in times else "-" for side in ("ours", "plain", "limit")]
         share = f"{times['limit'] / times['ours']:.0%}" if "limit" in times else "-"
         rate = f"{times['gflop'] / times['limit']:.0f}" if "gflop" in times else "-"
-        rows.append([name, *durations, f"{times['plain'] / times['ours']:.2f}", share, rate])
+        speed = f"{times['plain'] / times['ours']:.2f}" if "plain" in times else "-"
+        rows.append([name, *durations, speed, share, rate])
     header = ["", "Ours (ms)", "Plain (ms)", "Limit (ms)", "× plain", "Of limit", "Limit's GFLOP/s"]
     measured, verdicts = results["ratios"] | results["commands"], []
     for name, (target, kind) in TARGETS.items():

@@ -14,6 +14,7 @@ TRAINING_ROWS = 4425  # four fifths of IEMOCAP
 GENERATED_ROWS = 4096  # per class
 CLASSIFIERS = ("real", "syn", "real_syn")
 REPEATS = 5
+WHISPER = "whisper-base"
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ SHARED: dict[str, tuple[Any, Any, str]] = {
     "target": (flags.DEFINE_multi_string, None, "Labelled table. For several corpora, list them with commas."),
     "target_labels": (flags.DEFINE_multi_string, None, "File of id, label, speaker and session for each --target."),
     "source": (flags.DEFINE_string, None, "Unlabelled table. Default: the bundled LibriSpeech rows."),
+    "demo_features": (flags.DEFINE_string, None, "Without --target: emobase2010, the default, or whisper-base."),
     "emotions": (flags.DEFINE_list, None, "Labels to keep."),
     "test": (flags.DEFINE_string, None, "Labelled table of a second corpus, to test on."),
     "test_labels": (flags.DEFINE_string, None, "File of id, label and speaker for --test."),
@@ -52,7 +53,7 @@ SHARED: dict[str, tuple[Any, Any, str]] = {
     "report_only": (flags.DEFINE_bool, False, "Redraw from the saved results of this same command; train nothing."),
     "run_dir": (flags.DEFINE_string, None, "With --report_only: the folder that holds results.json."),
 }
-TRAINING = ("target", "target_labels", "source", "emotions", "seed", "out_dir")
+TRAINING = ("target", "target_labels", "source", "demo_features", "emotions", "seed", "out_dir")
 TEST, WORKERS, REPEATS = ("test", "test_labels"), ("jobs", "scheduler"), ("repeats", "gan_seeds")
 REDRAWING, FEATURES = ("report_only", "run_dir"), ("feature_set", "sample_rate")
 # The parts of a preset.

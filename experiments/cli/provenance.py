@@ -51,7 +51,7 @@ def describe(command: str, experiment: Experiment) -> dict[str, Any]:
     return {
         "command": shlex.join(["python", "-m", f"experiments.{command}", *sys.argv[1:]]),
         "demo": not flags.given("target"),
-        "tables": {role: _table(table) for role, table in tables.items() if table is not None},
+        "tables": {role: _table(table) for role, table in tables.items() if table},
         "emotions": experiment.emotions,
         "preset": preset_name(chosen.as_thesis),
         "settings": settings,

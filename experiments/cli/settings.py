@@ -7,7 +7,7 @@ from pathlib import Path
 from data_prep.cli import column_flags
 from experiments.cli import flags
 from ser_gan import demo
-from ser_gan.audio import FeatureSettings
+from ser_gan.audio import WHISPER_SETS, FeatureSettings
 from ser_gan.errors import InputError
 from ser_gan.evaluation.experiment import Experiment, ExperimentSettings
 from ser_gan.jobs.inputs import InputFiles, read_experiment
@@ -16,14 +16,17 @@ from ser_gan.presets import PRESETS, Preset, flag_name
 
 def input_files() -> InputFiles:
     source, test, labels = map(flags.path, ("source", "test", "test_labels"))
-    return InputFiles(flags.paths("target"), flags.paths("target_labels"), source, test, labels, column_flags.choices())
+    targets = flags.paths("target"), flags.paths("target_labels")
+    return InputFiles(*targets, source, test, labels, column_flags.choices(), flags.given("demo_features"))
 
 
 def feature_settings() -> FeatureSettings | None:
-    typed = flags.given("feature_set"), flags.given("sample_rate")
-    if typed.count(None) == 1:
+    name, rate = flags.given("feature_set"), flags.given("sample_rate")
+    if rate is None and name and name.lower() in WHISPER_SETS:  # which have only one
+        return FeatureSettings(name)
+    if (name is None) != (rate is None):
         raise InputError("--feature_set and --sample_rate go together.")
-    return None if None in typed else FeatureSettings(*typed)
+    return FeatureSettings(name, rate) if name else None
 
 
 def preset_name(as_thesis: bool) -> str:
@@ -46,7 +49,9 @@ def experiment(as_thesis: bool = False) -> Experiment:
     settings = ExperimentSettings(preset, tuple(sorted(lambdas)) or None, as_thesis=as_thesis, **typed)
     read = read_experiment(input_files(), settings)
     tests_on_demo = as_thesis and "test" in flags.FLAGS and not flags.given("target")
-    return replace(read, test=demo.load("emodb") if tests_on_demo else read.test, notes=notes + read.notes)
+    return replace(
+        read, test=demo.load("emodb", read.target.feature_set) if tests_on_demo else read.test, notes=notes + read.notes
+    )
 
 
 def has_bfloat16() -> bool:

@@ -2,26 +2,8 @@
 
 import os
 import sys
-from pathlib import Path
-from typing import Any
 
-
-def import_quietly() -> Any:
-    os.environ["KERAS_BACKEND"] = "tensorflow"
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    # Some start-up lines come from C++ before it reads the log level.
-    terminal = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-            import tensorflow as tf
-
-            tf.config.list_physical_devices()
-    finally:
-        os.dup2(terminal, 2)
-        os.close(terminal)
-    tf.get_logger().setLevel("ERROR")
-    return tf
+from ser_gan.runtime.quiet import import_tensorflow
 
 
 def load_tensorflow(threads: int) -> None:
@@ -35,5 +17,7 @@ def load_tensorflow(threads: int) -> None:
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # workers share a GPU
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     os.environ["TF_NUM_INTEROP_THREADS"] = str(threads)
+    tf = import_tensorflow()
+    tf.get_logger().setLevel("ERROR")
     # The graph optimiser takes a second for each model, and finds nothing to improve in our steps.
-    import_quietly().config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})

@@ -19,7 +19,7 @@ from ser_gan.evaluation.batching import side_by_side
 from ser_gan.evaluation.classifying import Classify
 from ser_gan.evaluation.conditions import Condition, Outcome, Run, find
 from ser_gan.evaluation.descriptions import Novelty
-from ser_gan.evaluation.experiment import Experiment
+from ser_gan.evaluation.experiment import NO_SOURCE, Experiment, check_has_source
 from ser_gan.samplers import SAMPLERS
 from ser_gan.tables.folds import FOLDS, Fold, validation_folds, with_fewer_labels
 
@@ -105,9 +105,15 @@ def measure(
     """`sizes` are numbers of labelled rows per class, where None is all. `methods` are names of samplers."""
     self_label, shift = experiment.settings.self_label, experiment.settings.domain_shift
     if shift is None:
-        shift = 0.0 if experiment.test is None or self_label else SHIFT_ACROSS_CORPORA
+        shift = 0.0 if experiment.test is None or self_label or not experiment.source else SHIFT_ACROSS_CORPORA
     wanted = {*methods, "cyclegan", *["mean_shift"] * bool(shift)}  # the verdict needs them
     names = [name for name in SAMPLERS if (self_label if name == "self_training" else name in wanted)]
+    if not experiment.source:
+        sourced = [name for name in SAMPLERS if "source" in SAMPLERS[name]().get_params()]
+        names = [name for name in names if name not in sourced]
+        experiment.notes.append(f"Left out {', '.join(sourced)}: they need --source, as {NO_SOURCE}.")
+        if not names:
+            check_has_source(experiment.target, experiment.source)
     variants = [(name, 0.0) for name in names]
     variants += [(name, shift) for name in names if shift and "domain_shift" in SAMPLERS[name]().get_params()]
     found = side_by_side([partial(_at_size, experiment, size, variants) for size in sizes], runner)

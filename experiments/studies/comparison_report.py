@@ -47,7 +47,7 @@ def _sheet(results: Results, size: int | None, where: str) -> Sheet:
     }
     self_scaled = {_name(row): row for row in _rows(results, size, "by_itself") if row["condition"] != "syn"}
     cells = [[_name(row), *_cells(row), alone.get(_name(row), "-")] for row in rows if row["condition"] != "syn"]
-    for row in (self_scaled[BEST], [row for row in self_scaled.values() if row["sampler"] == "cyclegan"][-1]):
+    for row in (self_scaled[BEST], *[row for row in self_scaled.values() if row["sampler"] == "cyclegan"][-1:]):
         cells.append([f"{_name(row)}; test set scaled by itself", *_cells(row), "-"])
     choices: list[str] = best["chosen"]
     chosen = ", ".join(f"{name} in {count}" for name, count in Counter(choices).most_common())
@@ -97,9 +97,10 @@ def report(results: Results) -> list[Item]:
                 [_rows(results, size, **tags)[0]["uar_mean"] for size in sizes],
             )
             for name, tags in lines.items()
+            if results.select(**tags)
         }
         figure = plots.curves({"": curves}, "Labelled rows per class", "UAR (%)")
-        items.append(Plot("Learning curve", "The CycleGAN against the best real-only method", figure))
+        items.append(Plot("Learning curve", "UAR against the number of labels", figure))
     novelty = [[_name(row), f"{row['distance']:.2f}", f"{row['copies']:.1f}"] for row in facts["novelty"]]
     note = (
         "The median distance from a synthetic row to its nearest training row, where unseen real rows lie at 1. "

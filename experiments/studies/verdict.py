@@ -31,6 +31,10 @@ def verdict(gains: Mapping[tuple[str, float], Gains], size: int | None, shift: f
     The CycleGAN's rows may also carry a domain shift and guessed labels. `gans_share` is then its gain over the
     sampler that has those and no GAN.
     """
+    clear = ", ".join(sorted({name for (name, _), each in gains.items() if each.helps}))
+    others = f"Clear gains in the table, among {len(gains)} methods tried: {clear}." if clear else ""
+    if ("cyclegan", shift) not in gains:
+        return f"The CycleGAN needs --source, and was not tried. {others or 'No other method clearly helps.'}"
     ours, guessed = gains["cyclegan", shift], gains.get(("self_training", 0.0))
     extras = ["the domain shift"] * bool(shift) + ["self-labelling"] * bool(guessed)
     subject = "CycleGAN augmentation" + (f" (with {' and '.join(extras)})" if extras else "")
@@ -54,6 +58,6 @@ def verdict(gains: Mapping[tuple[str, float], Gains], size: int | None, shift: f
         sentences.append(
             f"The GAN adds {gans_share} to {'a mean shift with the same domain shift' if shift else 'them'}."
         )
-    if others := sorted({name for (name, _), each in gains.items() if each.helps and not ours.helps}):
-        sentences.append(f"Clear gains in the table, among {len(gains)} methods tried: {', '.join(others)}.")
+    if others and not ours.helps:
+        sentences.append(others)
     return " ".join(sentences)

@@ -19,7 +19,6 @@ from ser_gan.errors import InputError
 from ser_gan.runtime.memory import FreeMemory
 from ser_gan.runtime.workers import worker_pool
 
-_CLIPS_PER_WORKER = 4  # fewer do not repay the start of a process
 _LONG_CLIP_SECONDS = 60
 _IDLE_SECONDS = 5  # after which a worker ends, and frees its extractor and its open file
 
@@ -40,9 +39,11 @@ def measure_in_batches(
     file_numbers = {file: number for number, file in enumerate(dict.fromkeys(span.file for span in spans))}
     to_do = sorted(to_do, key=lambda at: (file_numbers[spans[at].file], spans[at].start or 0))
     batches = [to_do[at : at + extractor.batch_size] for at in range(0, len(to_do), extractor.batch_size)]
-    jobs = max(1, min(workers or joblib.cpu_count(), len(to_do) // _CLIPS_PER_WORKER))
+    free = FreeMemory.now().shared
+    cores = min(joblib.cpu_count(), int(free // extractor.worker_bytes))
+    jobs = max(1, min(workers or cores, len(to_do) // extractor.clips_per_worker))
     longest_clip_bytes = MAX_CLIP_SECONDS * extractor.settings.sample_rate * extractor.bytes_per_sample
-    room = max(1, int(FreeMemory.now().shared // longest_clip_bytes))
+    room = max(1, int(free // longest_clip_bytes))
 
     # Only decoding shows a clip's length. Long ones get a second pass, each alone and as many as fit in memory.
     long_clips: list[Sequence[int]] = []

@@ -10,6 +10,8 @@ from ser_gan.settings import GanSettings
 from ser_gan.tables import Table, folds
 from ser_gan.tables.folds import Fold
 
+NO_SOURCE = "the bundled sources have other features (emobase2010 at 16 kHz, and whisper-base)"
+
 
 @dataclass(frozen=True)
 class ExperimentSettings:
@@ -34,12 +36,18 @@ class ExperimentSettings:
         return replace(self.preset.gan, lambda_cls=self.lambda_cls[0]) if self.lambda_cls else self.preset.gan
 
 
+def check_has_source(target: Table, source: Table) -> None:
+    """Refuses work that needs unlabelled rows, where there are none."""
+    if not len(source):
+        raise InputError(f"{target.name}: {NO_SOURCE}, so name an unlabelled table with --source.")
+
+
 @dataclass(frozen=True, eq=False)
 class Experiment:
     """Holds all that a study or a job works on. `jobs.inputs.read_experiment` makes one from files."""
 
     target: Table
-    source: Table
+    source: Table  # with no rows, where there is none
     test: Table | None
     emotions: tuple[str, ...]
     settings: ExperimentSettings = field(default_factory=ExperimentSettings)

@@ -8,13 +8,14 @@ import numpy as np
 from ser_gan.evaluation import augmenters
 from ser_gan.evaluation.conditions import Condition
 from ser_gan.evaluation.descriptions import History
-from ser_gan.evaluation.experiment import Experiment
+from ser_gan.evaluation.experiment import Experiment, check_has_source
 from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.tables import Table
 
 
 def training(experiment: Experiment) -> Condition:
     """Returns the condition that trains the CycleGAN on all of the target, for a runner to store beforehand."""
+    check_has_source(experiment.target, experiment.source)
     settings = experiment.settings
     return Condition(experiment.whole, History(), augmenters.sampler_named("cyclegan", settings, settings.domain_shift))
 

@@ -10,7 +10,7 @@ import numpy as np
 from ser_gan import demo
 from ser_gan.column_choices import NO_CHOICES, ColumnChoices
 from ser_gan.errors import InputError
-from ser_gan.evaluation.experiment import Experiment, ExperimentSettings
+from ser_gan.evaluation.experiment import Experiment, ExperimentSettings, check_has_source
 from ser_gan.samplers.self_labelling import is_own_corpus
 from ser_gan.table_files import normalise_label, read_tables
 from ser_gan.tables import THESIS_EMOTIONS, Table, folds
@@ -27,6 +27,7 @@ class InputFiles:
     test: str | Path | None = None
     test_labels: str | Path | None = None
     columns: ColumnChoices = NO_CHOICES
+    demo_features: str | None = None
 
     def __post_init__(self) -> None:
         needs = {"source": "target", "test": "target", "target_labels": "target", "test_labels": "test"}
@@ -35,6 +36,8 @@ class InputFiles:
                 raise InputError(f"--{name} needs --{needed}.")
         if self.columns != NO_CHOICES and not self.target:
             raise InputError("The flags that name columns need --target.")
+        if self.demo_features and self.target:
+            raise InputError("--demo_features does not go with --target, whose table has its own features.")
         if self.target_labels and len(self.target_labels) != len(self.target):
             counts = len(self.target), len(self.target_labels)
             raise InputError("--target names {} tables, but --target_labels names {} files.".format(*counts))
@@ -47,7 +50,9 @@ class InputFiles:
 def read_experiment(files: InputFiles, settings: ExperimentSettings | None = None) -> Experiment:
     """Returns the experiment on these files. Its settings say whether self-labelling is on."""
     settings, notes = settings or ExperimentSettings(), list[str]()
-    target, source, test = _read(files, notes) if files.target else (demo.load("crema_d"), None, None)
+    target, source, test = (
+        _read(files, notes) if files.target else (demo.load("crema_d", files.demo_features), None, None)
+    )
     emotions = THESIS_EMOTIONS if settings.as_thesis and set(THESIS_EMOTIONS) <= set(target.classes) else target.classes
     if settings.emotions is not None:
         emotions = tuple(sorted({normalise_label(emotion) for emotion in settings.emotions} - {""}))
@@ -55,8 +60,14 @@ def read_experiment(files: InputFiles, settings: ExperimentSettings | None = Non
         notes.append(f"Using {kept:,} of the target's {len(target):,} rows: the real ones with these labels.")
     if source is None:
         source = _bundled_source(target, files.columns)
-        notes += ["No --source was named, so the bundled LibriSpeech rows are the source."] * bool(files.target)
-    self_label = not settings.as_thesis and _wants_self_labels(target, source, settings.self_label, notes)
+        notes += ["No --source was named, so the bundled LibriSpeech rows are the source."] * bool(
+            files.target and source
+        )
+    if settings.as_thesis or settings.self_label or settings.domain_shift:
+        check_has_source(target, source)
+    self_label = (
+        bool(source) and not settings.as_thesis and _wants_self_labels(target, source, settings.self_label, notes)
+    )
     if self_label:
         source = _without_other_labels(source, emotions, notes)
     elif not settings.as_thesis and not files.source and (blank := np.sum(target.labels == "")):
@@ -78,16 +89,14 @@ def _read(files: InputFiles, notes: list[str]) -> tuple[Table, Table | None, Tab
 
 
 def _bundled_source(target: Table, columns: ColumnChoices) -> Table:
-    source = demo.load("librispeech")
+    """Returns the LibriSpeech rows that have the target's features, or else a table with no rows."""
+    source = demo.load("librispeech", "whisper-base" if target.feature_names[0].startswith("whisper") else None)
     if set(target.feature_names) < set(source.feature_names) and columns != NO_CHOICES:
         source = source.with_features(target.feature_names)
     try:
         return source.matched_to(target)
-    except InputError as error:
-        raise InputError(
-            f"{target.name}: the bundled source has other features (emobase2010 at 16 kHz), so name an "
-            "unlabelled table with --source."
-        ) from error
+    except InputError:
+        return target.take(np.arange(0))
 
 
 def _wants_self_labels(target: Table, source: Table, asked: bool | None, notes: list[str]) -> bool:

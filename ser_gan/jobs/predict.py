@@ -1,7 +1,7 @@
 """Labels audio files, folders of audio or a table with a saved model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +44,7 @@ def label_files(
     adapt_scaling: bool = False,
     features: FeatureSettings | None = None,
     columns: ColumnChoices = NO_CHOICES,
+    weights: str | Path | None = None,
     advance: Advance = lambda done, total: None,
     before_measuring: Callable[[list[Path]], None] = lambda files: None,
 ) -> Predictions:
@@ -60,6 +61,7 @@ def label_files(
             "declare that with --feature_set and --sample_rate."
         )
     else:
+        features = replace(features, weights=weights, feature_names=tuple(predictor.feature_names))
         table, report = measure_files(inputs, features, None, advance, before_measuring)
         notes, skipped = report.lines, report.skipped
 

@@ -1,5 +1,7 @@
 """Worker processes that leave Ctrl-C to their parent, and never outlive it."""
 
+import atexit
+import gc
 import os
 import signal
 import threading
@@ -47,4 +49,7 @@ def _follow_parent(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.setdefault("PYTHONFAULTHANDLER", "")  # or joblib has a crashed worker print its stack
+    atexit.register(gc.freeze)  # so that it ends without a last, slow collection
+    for kind in ("INTRAOP", "INTEROP"):  # the workers fill the cores
+        os.environ.setdefault(f"TF_NUM_{kind}_THREADS", "1")
     threading.Thread(target=watch, daemon=True).start()

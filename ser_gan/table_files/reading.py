@@ -16,6 +16,7 @@ from ser_gan.table_files.joining import join_labels, read_labels
 from ser_gan.table_files.row_facts import DescribedRows, row_fields, row_ids, text_array
 from ser_gan.table_files.table_file import TableFile
 from ser_gan.tables import Table
+from ser_gan.tables.table import weights_hint
 
 _LABEL_COPY = "gives the label away"
 _NAMING_ROLES = ("id", "file", "index", "start")
@@ -67,6 +68,7 @@ def read_features(
     position = {name: at for at, name in enumerate(file.names)}
     if missing := [name for name in names if name not in position]:
         kind = f" Its feature set is {file.facts['feature_set']}." if file.facts.get("feature_set") else ""
+        kind += weights_hint(names, file.names)
         raise InputError(f"{path}: lacks {len(missing):,} of the {len(names):,} features: {some_of(missing)}.{kind}")
     features = [position[name] for name in names]
     roles = find_roles(file, choices, {*features, *insisted_features(file, NO_CHOICES)}, only=_NAMING_ROLES)

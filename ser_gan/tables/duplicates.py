@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 RELATIVE_ROUNDING = 0.005  # three significant digits, which covers float16 and bfloat16
+ARITHMETIC_NOISE = 1e-3  # of a column's spread; a network's sums differ with the batch and the processor
 MOST_DECIMALS = 7
 SAMPLE_ROWS = 200
 SEARCHED_COLUMNS = 24
@@ -28,9 +29,9 @@ def rounded_copies(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     if not len(rows) or not len(others):
         return found
     samples = _sample(rows), _sample(others)
-    # Rounding moves a value by half a step. Counts, whose step is 1, must then be equal.
-    step = 0.55 * np.maximum(*map(_last_decimal, samples))
     low, middle, high = np.percentile(np.concatenate(samples), [25, 50, 75], axis=0)
+    # Rounding moves a value by half a step. Counts, whose step is 1, must then be equal.
+    step = 0.55 * np.maximum(*map(_last_decimal, samples)) + ARITHMETIC_NOISE * (high - low)
     chance = np.minimum(1, (step + RELATIVE_ROUNDING * abs(middle)) / np.maximum(high - low, 1e-30))
     if np.log(chance).sum() + np.log(len(rows) * len(others)) > np.log(CHANCE_MATCHES):
         return found

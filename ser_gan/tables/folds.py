@@ -152,7 +152,7 @@ def _fold(name: str, table: Table, train: Table, test: Table, source: Table, sha
             f"{train.name}: {name} has no training row of {some_of(missing)}, as all of them are in its test "
             "part. Leave that class out with --emotions."
         )
-    if shared.all():
+    if len(source) and shared.all():
         raise InputError(
             f"{source.name}: nothing is left of the source without the test speakers of {name}. A row with no speaker "
             "goes by its session and its recording."

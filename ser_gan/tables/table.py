@@ -145,8 +145,16 @@ class Table:
             raise InputError(
                 f"{self.name}: its {len(self.feature_names):,} feature names differ from the "
                 f"{len(other.feature_names):,} of {other.name}. Only one has {some_of(sorted(difference))}."
+                + weights_hint(self.feature_names, other.feature_names)
             )
         return self.with_features(other.feature_names)
+
+
+def weights_hint(*feature_names: Sequence[str]) -> str:
+    """Returns a sentence where tables have one Whisper model's features under several checksums, and otherwise ""."""
+    origins = {name.partition("_block")[0] for names in feature_names for name in names if name.startswith("whisper-")}
+    is_one_model = len({origin.partition("_")[0] for origin in origins}) == 1
+    return " They were measured with different weights." if is_one_model and len(origins) > 1 else ""
 
 
 def check_class_count(name: str, classes: Sequence[object]) -> None:

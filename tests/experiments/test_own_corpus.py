@@ -171,6 +171,28 @@ def test_a_pooled_model_is_scored_on_each_table_and_serves_the_second(tmp_path):
     assert np.mean(labels == made_up.target().labels) > 0.95
 
 
+def test_without_a_source_fit_and_compare_work_and_say_what_needs_one(tables, tmp_path):
+    flags = ("--target=target.parquet", f"--out_dir={tmp_path}", "--jobs=1")
+    printed = " ".join(run("fit", *flags, f"--output={tmp_path}/m.npz", cwd=tables).split())
+    assert "The CycleGAN needs --source" in printed and float(re.search(r"real-only ([\d.]+)\.", printed)[1]) > 85
+    small = ("--methods=noise,cyclegan", "--repeats=1", *tiny_classifiers("real", "real_syn"))
+    printed = " ".join(run("compare", *flags, *small, "--labelled_per_class=5,all", cwd=tables).split())
+    assert "Left out self_training, mean_shift, cyclegan: they need --source" in printed
+    assert {row["sampler"] for row in results_in(tmp_path)["rows"]} == {None, "noise"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["fit --keep=augmented", "fit --domain_shift=1", "fit --self_label", "augment", "compare --methods=cyclegan"],
+)
+def test_what_needs_a_source_is_refused_without_one(command, tables, tmp_path):
+    output = {"fit": [f"--output={tmp_path}/m.npz"], "augment": [f"--output={tmp_path}/t.csv"]}.get(
+        command.split()[0], []
+    )
+    flags = ("--target=target.parquet", f"--out_dir={tmp_path}", *output)
+    assert "name an unlabelled table with --source" in refusal(*command.split(), *flags, cwd=tables)
+
+
 def test_named_columns_are_used_and_reported(tmp_path):
     table = made_up.target(("+", "-"), gap=6)
     frame = pd.DataFrame(table.features, columns=table.feature_names).assign(mood=table.labels, who=table.speakers)

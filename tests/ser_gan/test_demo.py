@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from data_prep.demo_selection import demo_table
+from data_prep.extraction import table_from_audio
 from ser_gan import demo
 from ser_gan.table_files import read_table
 from ser_gan.tables import THESIS_EMOTIONS
@@ -10,7 +11,8 @@ from ser_gan.tables import THESIS_EMOTIONS
 
 def test_the_demo_is_small_and_sound():
     crema_d, librispeech, emodb = map(demo.load, ("crema_d", "librispeech", "emodb"))
-    assert sum(file.stat().st_size for file in demo.FOLDER.glob("*.parquet")) <= 15_000_000
+    assert sum((demo.FOLDER / f"{corpus}.parquet").stat().st_size for corpus in demo.TITLES) <= 15_000_000
+    assert sum(file.stat().st_size for file in demo.FOLDER.glob("*.parquet")) <= 30_000_000
     assert crema_d.classes == emodb.classes == THESIS_EMOTIONS
     assert len(set(crema_d.speakers)) == 40
     assert all(int(speaker) % 3 for speaker in crema_d.speakers)
@@ -26,3 +28,21 @@ def test_the_demo_is_the_stated_selection_of_the_full_tables(shared_data, corpus
     expected = pd.read_parquet(full).set_index("id").loc[table.ids]
     np.testing.assert_allclose(table.features, expected[list(table.feature_names)], rtol=0.0005)
     assert demo_table(corpus, read_table(full)).fingerprint == table.fingerprint
+
+
+@pytest.mark.parametrize("corpus", ["crema_d", "emodb"])
+def test_both_kinds_of_features_are_of_the_same_clips(corpus):
+    usual, embedded = demo.load(corpus), demo.load(corpus, "whisper-base")
+    assert sorted(zip(usual.ids, usual.labels, usual.speakers, strict=True)) == sorted(
+        zip(embedded.ids, embedded.labels, embedded.speakers, strict=True)
+    )
+
+
+@pytest.mark.parametrize("corpus", demo.TITLES)
+def test_the_bundled_embeddings_are_what_extract_gives(shared_data, corpus):
+    table = demo.load(corpus, "whisper-base")
+    files = [file for file in sorted((shared_data / "audio" / corpus).rglob("*.*")) if file.stem in table.ids][:2]
+    measured, _ = table_from_audio(files, "whisper-base", 16_000)
+    expected = table.features[[table.ids.tolist().index(file.stem) for file in files]]
+    assert measured.feature_names == table.feature_names
+    np.testing.assert_allclose(measured.features, expected, rtol=0.0006, atol=1e-4)

@@ -15,6 +15,8 @@ class Extractor(ABC):
     feature_names: tuple[str, ...]
     facts: dict[str, str]  # all else that decides the values, such as a library's version or the weights' checksum
     batch_size = 1  # the most clips that `measure` is given at once
+    clips_per_worker = 4  # fewer do not repay the start of a process
+    worker_bytes = 2e8  # the memory of a process that has built it
     bytes_per_sample = 320  # the peak of memory for a long clip; this is openSMILE's, with emobase2010
 
     def __init__(self, settings: FeatureSettings) -> None:

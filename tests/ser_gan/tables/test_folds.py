@@ -98,6 +98,12 @@ def test_rounded_speech_features_are_found():
         assert np.flatnonzero(rounded_copies(rounded, rows[::7])).tolist() == list(range(0, 339, 7))
 
 
+def test_embeddings_that_another_processor_measured_are_found():
+    rows = demo.load("emodb", "whisper-base").features[:50]
+    noisy = rows + np.random.default_rng(0).normal(0, 2e-6, rows.shape).astype(np.float32)
+    assert rounded_copies(noisy, rows[:25] * np.float32(1.00001)).tolist() == [True] * 25 + [False] * 25
+
+
 def test_pooled_tables_share_a_speaker_in_any_spelling():
     for fold in split(pooled([TARGET, replace(UNRELATED, speakers=np.char.upper(TARGET.speakers))])):
         assert not set(np.char.lower(fold.train.speakers)) & set(np.char.lower(fold.test.speakers))
