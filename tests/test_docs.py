@@ -98,6 +98,7 @@ def test_extraction_page(follow, tmp_path):
     save(tmp_path / "podcasts/long.flac", voice(16))
     save_clips(tmp_path / "recordings", 2)
     follow("extraction.md")
+    assert read_table(tmp_path / "embedded.parquet").features.shape == (1, 1152)
     assert (read_table(tmp_path / "emodb.parquet").classes, len(read_table(tmp_path / "source.parquet"))) == (
         ("happy",),
         2,

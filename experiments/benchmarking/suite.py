@@ -34,9 +34,11 @@ TARGETS = {
     **{f"{name}_memory_misjudged": (1.5, max) for name in ("thesis", "compare", "fit")},
     "exp2_within_seconds": (120.0, max),
     "tables_seconds": (600.0, max),
-    "whisper_vs_padded": (10.0, min),
-    "whisper_vs_torch": (1.2, min),
-    "whisper_of_limit": (0.7, min),
+    **{
+        f"whisper_{clips}_{ratio}": (target, min)
+        for ratio, target in (("vs_padded", 10.0), ("vs_torch", 1.2), ("of_limit", 0.7))
+        for clips in whisper.CLIPS
+    },
     "whisper_extract_to_emobase": (3.0, max),
     "whisper_predict_seconds": (5.0, max),
 }

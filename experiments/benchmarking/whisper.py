@@ -31,7 +31,7 @@ def _on_every_core(place: str, *arguments: Any) -> float:
 
 
 def measure(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
-    """Returns times, ratios and commands as `suite.measure` does. Each ratio is that of the worst length of clip."""
+    """Returns times, ratios and commands as `suite.measure` does."""
     sides = {"ours": "ours:time_ours", "limit": "ours:time_limit"}
     if find_spec("torch") and find_spec("transformers"):
         sides |= {"plain": "peers:time_plain", "padded": "peers:time_padded"}
@@ -40,12 +40,16 @@ def measure(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
     random, times = np.random.default_rng(0), {}
     for name, (count, seconds) in [("sentences", CLIPS["sentences"])] if quick else CLIPS.items():
         say(f"Timing Whisper on {name}")
-        sizes = np.sort(random.uniform(0.6, 1.4, count) * seconds * around.SAMPLE_RATE).astype(int)
+        sizes = np.sort(random.integers(6 * (tenth := int(seconds * around.SAMPLE_RATE / 10)), 14 * tenth, count))
         clips = [random.normal(0, 3000, size).astype(np.int16) for size in sizes]
         times[f"whisper/{name}"] = {side: _on_every_core(sides[side], clips, 1 if quick else 4) for side in sides}
         times[f"whisper/{name}"]["audio"] = sizes.sum() / around.SAMPLE_RATE
-    names = {"limit": "whisper_of_limit", "plain": "whisper_vs_torch", "padded": "whisper_vs_padded"}
-    ratios = {names[side]: min(t[side] / t["ours"] for t in times.values()) for side in sides if side != "ours"}
+    ratios = {
+        f"{name.replace('/', '_')}_{ratio}": found[side] / found["ours"]
+        for name, found in times.items()
+        for side, ratio in (("limit", "of_limit"), ("plain", "vs_torch"), ("padded", "vs_padded"))
+        if side in found
+    }
 
     say("Timing Whisper's commands")
     for count in (10,) if quick else (10, 2000):
@@ -55,7 +59,8 @@ def measure(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
             for side, feature_set in (("ours", WHISPER), ("plain", "emobase2010"))
         }
     if not quick:
-        ratios["whisper_extract_to_emobase"] = np.divide(*times["whisper/extract_2000"].values())
+        ours, plain = times["whisper/extract_2000"].values()
+        ratios["whisper_extract_to_emobase"] = ours / plain
     model, briefly = f"{folder}/whisper.npz", ("--keep=real-only", "--epochs=1", f"--out_dir={folder}")
     around.run("experiments.fit", f"--demo_features={WHISPER}", f"--output={model}", *briefly)
     predicting = around.run("experiments.predict", f"--model={model}", f"--input={files[0]}")

@@ -14,7 +14,7 @@ def _model() -> tuple[WhisperFeatureExtractor, torch.nn.Module]:
     logging.disable_progress_bar()
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
-    return WhisperFeatureExtractor(), WhisperModel.from_pretrained(f"openai/{WHISPER}").encoder
+    return WhisperFeatureExtractor(), WhisperModel.from_pretrained(f"openai/{WHISPER}", use_kernels=False).encoder
 
 
 def time_padded(clips: Sequence[np.ndarray], budget: float) -> float:

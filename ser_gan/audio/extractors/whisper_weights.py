@@ -19,14 +19,15 @@ def weights_file(model: str, folder: str | Path | None) -> Path:
         if not (file := Path(folder, FILE_NAME) if Path(folder).is_dir() else Path(folder)).is_file():
             raise InputError(f"{file}: no such file. --weights names a folder with {FILE_NAME} of openai/{model}.")
         return file
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(f"openai/{model}", FILE_NAME), str):
         return Path(cached)
     try:
+        get_hf_file_metadata(hf_hub_url(f"openai/{model}", FILE_NAME))  # fails at once, where a download would retry
         return Path(hf_hub_download(f"openai/{model}", FILE_NAME))
     except Exception as error:  # the hub's own, its HTTP client's or the disk's
-        cause = getattr(error, "strerror", None) or type(error.__cause__ or error).__name__
+        cause = getattr(error, "strerror", None) or type(error).__name__
         raise InputError(
             f"The weights of {model} are not on this machine, and could not be downloaded ({cause}). Connect it and "
             f"repeat, or copy {FILE_NAME} from https://huggingface.co/openai/{model} to a folder and pass "
