@@ -4,7 +4,9 @@ python -m data_prep.extract --corpus=NAME --input=PATH --output=TABLE.parquet
 """
 
 import os
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from absl import flags
 
@@ -21,6 +23,9 @@ OVERWRITE = flags.DEFINE_bool("overwrite", False, "Replace an existing output.")
 FEATURE_SET = flags.DEFINE_string("feature_set", FeatureSettings.feature_set, f"One of {', '.join(EXTRACTORS)}.")
 SAMPLE_RATE = flags.DEFINE_integer("sample_rate", FeatureSettings.sample_rate, "Audio is resampled to this, in Hz.")
 WEIGHTS = flags.DEFINE_string("weights", None, "Folder with Whisper's model.safetensors. Default: download it once.")
+PATTERN = flags.DEFINE_string(
+    "pattern", None, "With --corpus=folder: what each path below --input says, as in '{speaker}/{label}-*'."
+)
 LABEL_BY_SUBFOLDER = flags.DEFINE_bool(
     "label_by_subfolder", False, "With --corpus=folder: a file's label is its top subfolder's name."
 )
@@ -42,18 +47,20 @@ def main() -> None:
 
     source, output = Path(INPUT.value).expanduser(), Path(OUTPUT.value).expanduser()
     features = FeatureSettings(FEATURE_SET.value, SAMPLE_RATE.value, WEIGHTS.value)
-    holders: tuple[flags.FlagHolder, ...] = (LABEL_BY_SUBFOLDER, SEGMENT_SECONDS, WORKERS, OVERWRITE)
-    options = {flag.name: flag.value for flag in holders}
+    holders: tuple[flags.FlagHolder, ...] = (PATTERN, LABEL_BY_SUBFOLDER, SEGMENT_SECONDS, WORKERS, OVERWRITE)
+    options: dict[str, Any] = {flag.name: flag.value for flag in holders} | {"rename": column_flags.new_names()}
     settings = ExtractionSettings(CORPUS.value, source, output, features, column_flags.choices(), **options)
     if settings.workers == 1:  # it then works in this process, where TensorFlow would take every core
         os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
-    listing, report = extract_corpus(settings, Progress, print)
+    listing, report = extract_corpus(settings, Progress, partial(print, flush=True))
 
     for clip in report.skipped:
         print(f"Skipped {clip}")
     for ids in report.identical:
         print(f"Identical audio, all kept: {', '.join(ids)}")
-    print(*report.lines, *count_lines(listing.utterances, listing.published), sep="\n")
+    is_counted = settings.pattern and not settings.segment_seconds and not report.skipped  # before the work
+    for line in (*report.lines, *(() if is_counted else count_lines(listing.utterances, listing.published))):
+        print(line)
     kept, skipped = len(listing.utterances), len(report.skipped)
     measured = f"{features.feature_set} at {features.sample_rate:,} Hz"
     print(f"Wrote {output}: {kept:,} rows of {measured}. Skipped {skipped:,}.")

@@ -1,6 +1,6 @@
 """The resumable job that turns a corpus into a table on disk."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,16 +10,19 @@ import numpy as np
 from data_prep import corpora
 from data_prep.corpora.folder import labelled_by_subfolder
 from data_prep.journal import BYTES_BESIDE_FEATURES, open_journal
-from data_prep.utterances import CorpusCounts, Listing, Utterance
+from data_prep.path_pattern import PathPattern
+from data_prep.summary import count_lines
+from data_prep.utterances import CorpusCounts, Listing
 from ser_gan.audio import EXTRACTORS, FeatureSettings
 from ser_gan.audio.decoding.clips import duration
 from ser_gan.audio.extractors import Extractor
 from ser_gan.audio.measuring import Advance, AudioReport, empty_table, measure_files, measure_missing
-from ser_gan.audio.spans import Skipped
+from ser_gan.audio.spans import Skipped, Utterance
 from ser_gan.column_choices import NO_CHOICES, ColumnChoices
 from ser_gan.errors import InputError
 from ser_gan.runtime.outputs import check_not_an_input, claimed_output
 from ser_gan.table_files import check_table_fits, check_table_name, write_table
+from ser_gan.table_files.renaming import Renaming
 from ser_gan.table_files.row_facts import row_fields
 from ser_gan.tables import Table
 
@@ -36,6 +39,8 @@ class ExtractionSettings:
     output: str | Path
     features: FeatureSettings = field(default_factory=FeatureSettings)
     columns: ColumnChoices = NO_CHOICES
+    rename: Mapping[str, str] = field(default_factory=dict)
+    pattern: str | None = None
     label_by_subfolder: bool = False
     segment_seconds: float | None = None
     workers: int | None = None
@@ -62,13 +67,10 @@ def extract_corpus(
     output = Path(settings.output)
     check_table_name(output)
     with claimed_output(output, [settings.input], settings.overwrite):
-        if settings.label_by_subfolder and settings.corpus != "folder":
-            raise InputError("--label_by_subfolder goes only with --corpus=folder.")
-        listing = corpora.read(settings.corpus, settings.input, settings.columns)
-        if settings.label_by_subfolder:
-            listing = labelled_by_subfolder(listing, settings.input)
+        listing = list_corpus(settings)
         check_not_an_input(output, listing.files)
-        for line in listing.notes + listing.left_out_lines():
+        counts = count_lines(listing.utterances, listing.published) if settings.pattern else ()
+        for line in (*listing.notes, *listing.left_out_lines(), *counts):
             say(line)
         if settings.segment_seconds:
             with progress("Finding lengths", "files") as advance:
@@ -76,6 +78,26 @@ def extract_corpus(
         with progress("Extracting", "clips") as advance:
             kept, report = _write(listing.utterances, settings, advance)
     return replace(listing, utterances=kept), replace(report, skipped=listing.skipped + report.skipped)
+
+
+def list_corpus(settings: ExtractionSettings) -> Listing:
+    """Returns the corpus's clips, with the labels and speakers that the settings give them."""
+    if (settings.label_by_subfolder or settings.pattern) and settings.corpus != "folder":
+        raise InputError(f"--{'pattern' if settings.pattern else 'label_by_subfolder'} goes only with --corpus=folder.")
+    if settings.label_by_subfolder and settings.pattern:
+        raise InputError("--label_by_subfolder does not go with --pattern, in which {label}/ does the same.")
+    pattern = PathPattern(settings.pattern) if settings.pattern else None
+    listing = corpora.read(settings.corpus, settings.input, settings.columns)
+    if pattern:
+        listing = pattern.applied_to(listing, settings.input)
+    elif settings.label_by_subfolder:
+        listing = labelled_by_subfolder(listing, settings.input)
+    if not settings.rename:
+        return listing
+    renamed = Renaming(settings.rename)
+    listing.notes += renamed.notes_on(settings.input, {each.label for each in listing.utterances})
+    clips = [replace(each, label=renamed(each.label)) for each in listing.utterances]
+    return replace(listing, utterances=clips, published=CorpusCounts(listing.published.total))
 
 
 def _in_segments(listing: Listing, seconds: float, advance: Advance) -> Listing:
@@ -112,6 +134,6 @@ def _write(
 
 def _described(output: Path, utterances: list[Utterance], extractor: Extractor) -> Table:
     """Returns the table of these utterances, with all but its feature values."""
-    roles = ("label", "speaker", "session", "original_label")
+    roles = ("label", "speaker", "session", "fold", "original_label")
     cells = {role: [getattr(each, role) for each in utterances] for role in roles}
     return replace(empty_table(str(output), utterances, extractor), **row_fields(output, cells))

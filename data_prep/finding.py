@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from data_prep.utterances import CorpusCounts, Listing, Utterance
-from ser_gan.audio.spans import Skipped
+from data_prep.utterances import CorpusCounts, Listing
+from ser_gan.audio.spans import Skipped, Utterance
 from ser_gan.errors import InputError
 from ser_gan.names import AUDIO_ENDINGS
 

@@ -19,7 +19,7 @@ from ser_gan.audio.extractors import Extractor
 from ser_gan.audio.spans import Flaws, Span
 from ser_gan.runtime.locks import locked
 
-VERSION = 3  # raise it when a row's layout or any feature value changes
+VERSION = 4  # raise it when a row's layout or any feature value changes
 BYTES_BESIDE_FEATURES = 1_024  # the most that a row takes, with its share of a page
 _DIGEST_AND_FLAWS = struct.Struct(f"<32s{len(Flaws._fields)}I")
 _DISK_ERRORS = {sqlite3.SQLITE_FULL: errno.ENOSPC, sqlite3.SQLITE_IOERR: errno.EIO, sqlite3.SQLITE_CANTOPEN: errno.EIO}

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from data_prep.utterances import Utterance
 from ser_gan.audio.decoding.clips import duration
+from ser_gan.audio.spans import Utterance
 from ser_gan.errors import InputError
 
 _SLACK_SECONDS = 0.25  # clips are cut at video frames, and codecs pad them

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from tabulate import tabulate
 
-from data_prep.utterances import CorpusCounts, Utterance
+from data_prep.utterances import CorpusCounts
+from ser_gan.audio.spans import Utterance
+from ser_gan.errors import some_of
 from ser_gan.names import name_key
 from ser_gan.table_files import normalise_label
 from ser_gan.tables import THESIS_EMOTIONS
@@ -30,5 +32,5 @@ def count_lines(utterances: Sequence[Utterance], published: CorpusCounts) -> Ite
     cells = [(*row, "" if row[2] in (None, row[1]) else "differs") for row in rows]
     headers = ("", "rows", "published" if any(row[2] is not None for row in rows) else "", "")
     yield from tabulate(cells, headers, "plain", intfmt=",", disable_numparse=[0]).splitlines()
-    if speakers := {name_key(each.speaker) for each in utterances} - {""}:
-        yield f"Speakers: {len(speakers):,}"
+    if speakers := {name_key(each.speaker): each.speaker for each in utterances if each.speaker}:
+        yield f"Speakers: {len(speakers):,} ({some_of(sorted(speakers.values()), 6)})"

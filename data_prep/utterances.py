@@ -4,17 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ser_gan.audio.finding import FileSearch
-from ser_gan.audio.spans import Skipped, Span
-
-
-@dataclass(frozen=True, slots=True)
-class Utterance(Span):
-    """Adds what a corpus says about a span. An empty text means that it says nothing."""
-
-    label: str = ""
-    speaker: str = ""
-    session: str = ""
-    original_label: str = ""
+from ser_gan.audio.spans import Skipped, Utterance
 
 
 @dataclass(frozen=True)

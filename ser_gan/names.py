@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -25,6 +26,11 @@ def name_key(name: str) -> str:
     text = re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", name).casefold().strip())
     words = re.findall(r"\d+|[^\d\s_.-]+", text)
     return " ".join(word.lstrip("0") or "0" for word in words) or text
+
+
+def name_mark(name: str) -> int:
+    """Returns a number by which a saved model knows a speaker's name again, without holding it."""
+    return zlib.crc32(name_key(name).encode(errors="replace"))
 
 
 def segment_id(name: str, start: float) -> str:

@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from ser_gan import demo
@@ -97,7 +98,9 @@ def test_extraction_page(follow, tmp_path):
     save(tmp_path / "path/to/emodb/wav/03a01Fa.wav")
     save(tmp_path / "podcasts/long.flac", voice(16))
     save_clips(tmp_path / "recordings", 2)
+    save(tmp_path / "acted/f1/gio-1.wav"), save(tmp_path / "acted/f1/rab-1.wav")
     follow("extraction.md")
+    assert read_table(tmp_path / "acted.parquet").classes == ("angry", "happy")
     assert read_table(tmp_path / "embedded.parquet").features.shape == (1, 1152)
     assert (read_table(tmp_path / "emodb.parquet").classes, len(read_table(tmp_path / "source.parquet"))) == (
         ("happy",),
@@ -132,9 +135,12 @@ def test_results_page(follow, tmp_path):
 
 def test_your_corpus_page(follow, shared_data, tmp_path):
     for file in (shared_data / "audio" / "emodb").rglob("??a0[12][WTN]?.wav"):
-        folder = tmp_path / ("unseen" if file.name.startswith("16") else "emodb/wav")
+        folder = tmp_path / ("unseen/ben" if file.name.startswith("16") else f"recordings/{file.name[:2]}")
         folder.mkdir(parents=True, exist_ok=True)
-        shutil.copy(file, folder)
+        label = {"W": "wut", "T": "trauer", "N": "neutral"}[file.name[5]]
+        shutil.copy(file, folder / f"{label}-{file.name[3:5] if folder.name == 'ben' else file.stem}.wav")
     follow("your-corpus.md")
-    assert len((tmp_path / "labels.csv").read_text().splitlines()) == 1 + len(list((tmp_path / "unseen").iterdir()))
+    assert len((tmp_path / "labels.csv").read_text().splitlines()) == 1 + len(list(tmp_path.glob("unseen/ben/*")))
+    scored = pd.read_csv(tmp_path / "scored.csv")
+    assert (scored.label == scored.true_label).mean() > 0.8
     assert len((tmp_path / "synthetic.csv").read_text().splitlines()) == 1 + 3 * 500

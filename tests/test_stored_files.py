@@ -136,8 +136,12 @@ def test_model_version_2():
     """Its two corpora lie 500 apart, and the last row is far from both."""
     rows = np.array([[70, 55, 50], [555, 570, 550], [200, 50, -90]], np.float32)
     answers = Predictor.load(FIXTURES / "model_v2.npz").predict(Table("rows", np.arange(3), rows, ("f0", "f1", "f2")))
-    assert answers.probabilities[:, 0] == pytest.approx([0.9999666, 0.4621842, 0.58], abs=1e-6)
+    assert answers.probabilities[:, 0] == pytest.approx([0.9793872, 0.0194615, 0.58], abs=1e-6)
     assert answers.unfamiliar.tolist() == [False, False, True]
+    rows = np.array([[72, 45, 50], [66, 52, 55], [52, 70, 45], [58, 64, 52]], np.float32)
+    spoken = Table("rows", np.arange(4), rows, ("f0", "f1", "f2"), speakers=np.full(4, "x"))
+    adapted = Predictor.load(FIXTURES / "model_v2.npz").predict(spoken, adapt_scaling=True)
+    assert adapted.probabilities[:, 0] == pytest.approx([0.997936, 0.952957, 0.04063, 0.24307], abs=1e-5)
 
 
 def test_sampler_version_3_keeps_its_bounds():

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from data_prep.finding import leave_out_all_but, list_by_name
-from data_prep.utterances import CorpusCounts, Listing, Utterance
+from data_prep.utterances import CorpusCounts, Listing
+from ser_gan.audio.spans import Utterance
 
 EMOTIONS = {
     "ANG": "angry",

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from data_prep.utterances import Listing, Utterance
+from data_prep.utterances import Listing
 from ser_gan.audio.finding import printable
+from ser_gan.audio.spans import Utterance
 from ser_gan.errors import InputError
 
 

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from data_prep.finding import add_label, annotation_lines, audio_by_stem, find_annotations, pair_with_audio
-from data_prep.utterances import CorpusCounts, Listing, Utterance
+from data_prep.utterances import CorpusCounts, Listing
+from ser_gan.audio.spans import Utterance
 from ser_gan.errors import InputError
 
 EMOTIONS = {

@@ -1,11 +1,12 @@
-"""A CSV or Parquet file with a column of files, and optionally id, label, speaker, session, start and end."""
+"""A CSV or Parquet file with a column of files, and optionally id, label, speaker, session, fold, start and end."""
 
 import os
 from dataclasses import replace
 from pathlib import Path
 
 from data_prep.manifest_times import are_cut_already
-from data_prep.utterances import Listing, Utterance
+from data_prep.utterances import Listing
+from ser_gan.audio.spans import Utterance
 from ser_gan.column_choices import NO_CHOICES, ColumnChoices
 from ser_gan.errors import InputError, some_of
 from ser_gan.names import AUDIO_ENDINGS
@@ -15,7 +16,7 @@ from ser_gan.table_files.formats import open_file
 from ser_gan.table_files.row_facts import DescribedRows, row_fields, segment_ids
 from ser_gan.tables import ROW_FIELDS
 
-_ROLES = ("id", "file", "label", "speaker", "session", "start", "end")
+_ROLES = ("id", "file", "label", "speaker", "session", "fold", "start", "end")
 _FILES_TO_LOOK_FOR = 200
 
 
@@ -90,7 +91,7 @@ def _clips(path: Path, rows: DescribedRows) -> list[Utterance]:
     empty = [""] * len(lines)
     starts, ends = (read_seconds(path, name, text.get(name, empty), lines) for name in ("start", "end"))
     fields, ids = row_fields(path, text), text.get("id", empty)
-    facts = {role: fields.get(ROW_FIELDS[role], empty) for role in ("label", "speaker", "session")}
+    facts = {role: fields.get(ROW_FIELDS[role], empty) for role in ("label", "speaker", "session", "fold")}
     clips = []
     for row, (line, file, start, end) in enumerate(zip(lines, map(_as_path, text["file"]), starts, ends, strict=True)):
         if not file:

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from data_prep.finding import list_by_name
-from data_prep.utterances import CorpusCounts, Listing, Utterance
+from data_prep.utterances import CorpusCounts, Listing
+from ser_gan.audio.spans import Utterance
 
 EMOTIONS = ("neutral", "calm", "happy", "sad", "angry", "fearful", "disgusted", "surprised")  # 01 to 08
 PUBLISHED = CorpusCounts(1_440, dict.fromkeys(EMOTIONS, 192) | {"neutral": 96})

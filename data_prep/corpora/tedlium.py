@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from data_prep.finding import annotation_lines, audio_by_stem, leave_out_all_but
-from data_prep.utterances import CorpusCounts, Listing, Utterance
-from ser_gan.audio.spans import Skipped
+from data_prep.utterances import CorpusCounts, Listing
+from ser_gan.audio.spans import Skipped, Utterance
 from ser_gan.errors import InputError
 
 TRAIN_SEGMENTS = {"tedlium_release1": 56_803, "tedlium_release2": 92_973, "tedlium_release-3": 268_263}

@@ -10,7 +10,7 @@ from typing import Any
 
 import joblib
 
-from experiments.benchmarking import around, whisper
+from experiments.benchmarking import around, fitting, whisper
 from experiments.benchmarking.workloads import SIZES, THESIS_SOURCE_ROWS, Size
 from experiments.cli.settings import has_bfloat16
 from experiments.cli.tensorflow_start import load_tensorflow
@@ -41,6 +41,8 @@ TARGETS = {
     },
     "whisper_extract_to_emobase": (3.0, max),
     "whisper_predict_seconds": (5.0, max),
+    **{f"fit_{rows}_vs_script": (2.0, min) for rows in fitting.SIZES},
+    **{f"fit_{rows}_uar_over_script": (0.0, min) for rows in fitting.SIZES},
 }
 
 
@@ -65,7 +67,10 @@ def _steps(size: Size, budget: float) -> Times:
 
 def measure(parts: Sequence[str], quick: bool, folder: Path, say: Any) -> dict[str, Any]:
     """Returns the times, their ratios, and the figures of whole commands."""
-    found = [{"training": _training, "whisper": whisper.measure}[part](quick, folder, say) for part in parts]
+    found = [
+        {"training": _training, "whisper": whisper.measure, "fitting": fitting.measure}[part](quick, folder, say)
+        for part in parts
+    ]
     joined = {kind: {name: value for part in found for name, value in part[kind].items()} for kind in found[0]}
     return {"cores": joblib.cpu_count(), **joined}
 
@@ -104,7 +109,8 @@ def _training(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
     if not quick:
         say("Measuring growth, memory and the demo commands")
         ratios |= _apart("ours", "time_growth", SIZES["fast"], budget)
-        commands = {"exp2_within": ["--lambda_cls=2"], "tables": [], "compare": [], "fit": [f"--output={folder}/m.npz"]}
+        commands = {"exp2_within": ["--lambda_cls=2"], "tables": [], "compare": []}
+        commands["fit"] = [f"--output={folder}/m.npz", "--keep=augmented"]
         used = {"thesis": around.thesis_fold(folder)}
         for command, flags in commands.items():
             used[command] = around.run(f"experiments.{command}", *flags, f"--out_dir={folder / command}")

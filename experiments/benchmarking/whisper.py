@@ -61,7 +61,7 @@ def measure(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
     if not quick:
         ours, plain = times["whisper/extract_2000"].values()
         ratios["whisper_extract_to_emobase"] = ours / plain
-    model, briefly = f"{folder}/whisper.npz", ("--keep=real-only", "--epochs=1", f"--out_dir={folder}")
+    model, briefly = f"{folder}/whisper.npz", ("--keep=real-only", f"--out_dir={folder}")
     around.run("experiments.fit", f"--demo_features={WHISPER}", f"--output={model}", *briefly)
     predicting = around.run("experiments.predict", f"--model={model}", f"--input={files[0]}")
     return {"seconds": times, "ratios": ratios, "commands": {"whisper_predict_seconds": predicting.seconds}}

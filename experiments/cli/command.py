@@ -29,7 +29,7 @@ def define_job_flags(*names: str, parts: Sequence[str] = ("gan",), domain_shift:
 
 
 @contextmanager
-def running(experiment: "Experiment", run: dict[str, Any]) -> Iterator["Run"]:
+def running(experiment: "Experiment", run: dict[str, Any], networks: bool = True) -> Iterator["Run"]:
     """Yields the runner that the flags ask for. It prints what the run is when it is first called."""
     from experiments.cli.observer import ConsoleObserver
     from experiments.reporting import console
@@ -38,14 +38,17 @@ def running(experiment: "Experiment", run: dict[str, Any]) -> Iterator["Run"]:
     from ser_gan.runtime.kept_models import keeping_models
 
     out_dir, jobs = flags.required_path("out_dir"), flags.given("jobs") if "jobs" in flags.FLAGS else 1
-    timed = experiment.settings.preset.gan if run["preset"] == "thesis" else None
-    runner = Runner(store(), jobs, flags.given("scheduler"), ConsoleObserver(out_dir.absolute(), timed))
+    timed = experiment.settings.preset.gan if networks and run["preset"] == "thesis" else None
+    runner = Runner(
+        store(), jobs, flags.given("scheduler"), ConsoleObserver(out_dir.absolute(), timed, networks), networks
+    )
 
     @cache
     def announce() -> None:
         check_writable(out_dir)
-        print(console.opening(run))
-        print(f"To watch: tensorboard --logdir {shlex.quote(str(out_dir / 'tensorboard'))}", flush=True)
+        print(console.opening(run), flush=True)
+        if networks:
+            print(f"To watch: tensorboard --logdir {shlex.quote(str(out_dir / 'tensorboard'))}", flush=True)
 
     def announced(conditions: Iterable["Condition"]) -> Mapping["Condition", "Outcome"]:
         announce()

@@ -32,9 +32,10 @@ SHARED: dict[str, tuple[Any, Any, str]] = {
     "repeats": (_ONE_TO_100, 5, "Classifier seeds."),
     "gan_seeds": (_ONE_TO_100, 1, "Seeds of the generative models, each with --repeats classifiers."),
     "folds": (
-        partial(flags.DEFINE_enum, enum_values=["auto", "speakers", "rows"]),
+        flags.DEFINE_string,
         "auto",
-        "auto leaves one session out, or else makes 5 folds of speakers. rows ignores speakers, and flatters scores.",
+        "auto leaves one session out, or else makes up to 5 folds of speakers. Also speakers, each_speaker, a number "
+        "of folds of speakers, column (the table's own `fold`), and rows, which flatters scores.",
     ),
     "feature_counts": (flags.DEFINE_list, None, "Values of n in Figure 4.5. Default: eight, up to all features."),
     "domain_shift": (

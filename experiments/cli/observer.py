@@ -80,11 +80,12 @@ def progress_files(plans: list[Mapping[str, float]], folder: Path) -> Iterator[l
 
 
 @contextmanager
-def _monitoring(logs: Path, progress: ProgressFile, threads: int) -> Iterator[Monitor]:
-    load_tensorflow(threads)
-    from experiments.reporting.board import Board
+def _monitoring(logs: Path, progress: ProgressFile, threads: int, networks: bool) -> Iterator[Monitor]:
+    if networks:
+        load_tensorflow(threads)
+        from experiments.reporting.board import Board
 
-    yield Board(logs, progress.advance)
+    yield Board(logs, progress.advance) if networks else Monitor()
     progress.advance("", 1, reused=False)
 
 
@@ -94,6 +95,7 @@ class ConsoleObserver(Observer):
 
     out_dir: Path
     timed: GanSettings | None = None  # where set, a measured estimate of the time is printed first
+    networks: bool = True  # without any there is nothing to log, and TensorFlow is not loaded
 
     @contextmanager
     def watching(self, plans: Plans, jobs: int, memory: float | None) -> Iterator[list[Monitoring]]:
@@ -108,7 +110,7 @@ class ConsoleObserver(Observer):
             print(f"Training will take about {_duration(seconds)} at the speed just measured. {resuming}", flush=True)
         logs = [self.out_dir / "tensorboard" / short_name(trial.fold.train) / trial.fold.name for trial in plans]
         with progress_files(list(plans.values()), self.out_dir / "store") as files:
-            yield [partial(_monitoring, *pair, threads) for pair in zip(logs, files, strict=True)]
+            yield [partial(_monitoring, *pair, threads, self.networks) for pair in zip(logs, files, strict=True)]
 
 
 def _work_per_second(settings: GanSettings, width: int) -> float:

@@ -17,7 +17,7 @@ from ser_gan.settings import shown
 from ser_gan.tables import Table
 
 PACKAGES = ("ser-gan", "tensorflow", "keras", "numpy", "scikit-learn", "imbalanced-learn")
-OWN_FLAGS = ("feature_counts", "labelled_per_class", "methods", "domain_shift", "self_label", "fold", "stages")
+OWN_FLAGS = ("feature_counts", "labelled_per_class", "methods", "domain_shift", "self_label", "fold", "stages", "keep")
 
 
 def versions() -> dict[str, Any]:
@@ -41,10 +41,10 @@ def _table(table: Table) -> dict[str, Any]:
     }
 
 
-def describe(command: str, experiment: Experiment) -> dict[str, Any]:
-    """Returns what results.json and a saved model record of this run."""
+def describe(command: str, experiment: Experiment, networks: bool = True) -> dict[str, Any]:
+    """Returns what results.json and a saved model record of this run. A preset matters only to `networks`."""
     chosen = experiment.settings
-    settings = {name: value for name, value in chosen.preset.flat().items() if name in flags.FLAGS}
+    settings = {name: value for name, value in chosen.preset.flat().items() if networks and name in flags.FLAGS}
     settings.pop("lambda_cls", None)
     thesis = THESIS.flat()
     tables = {"target": experiment.target, "source": experiment.source, "test": experiment.test}

@@ -12,12 +12,15 @@ from ser_gan.errors import InputError
 from ser_gan.evaluation.experiment import Experiment, ExperimentSettings
 from ser_gan.jobs.inputs import InputFiles, read_experiment
 from ser_gan.presets import PRESETS, Preset, flag_name
+from ser_gan.table_files.renaming import Renaming
 
 
 def input_files() -> InputFiles:
     source, test, labels = map(flags.path, ("source", "test", "test_labels"))
     targets = flags.paths("target"), flags.paths("target_labels")
-    return InputFiles(*targets, source, test, labels, column_flags.choices(), flags.given("demo_features"))
+    return InputFiles(
+        *targets, source, test, labels, column_flags.choices(), flags.given("demo_features"), column_flags.new_names()
+    )
 
 
 def feature_settings() -> FeatureSettings | None:
@@ -34,7 +37,7 @@ def preset_name(as_thesis: bool) -> str:
     return flags.given("preset", "thesis" if as_thesis and flags.given("target") else "fast")
 
 
-def experiment(as_thesis: bool = False) -> Experiment:
+def experiment(as_thesis: bool = False, real_only: bool = False) -> Experiment:
     """Reads the tables that the flags name, with the settings that they give."""
     preset = PRESETS[preset_name(as_thesis)]
     if as_thesis:  # the thesis defines syn_0 to syn_3 by Eq. 3.4 alone
@@ -46,12 +49,15 @@ def experiment(as_thesis: bool = False) -> Experiment:
     lambdas = {replace(preset.gan, lambda_cls=value).lambda_cls for value in flags.numbers("lambda_cls", float) or ()}
     typed = {name: flags.given(name) for name in ("emotions", "self_label", "domain_shift", "seed")}
     typed |= {name: flags.given(name, unset) for name, unset in (("repeats", 1), ("gan_seeds", 1), ("folds", "auto"))}
-    settings = ExperimentSettings(preset, tuple(sorted(lambdas)) or None, as_thesis=as_thesis, **typed)
-    read = read_experiment(input_files(), settings)
-    tests_on_demo = as_thesis and "test" in flags.FLAGS and not flags.given("target")
-    return replace(
-        read, test=demo.load("emodb", read.target.feature_set) if tests_on_demo else read.test, notes=notes + read.notes
+    settings = ExperimentSettings(
+        preset, tuple(sorted(lambdas)) or None, real_only=real_only, as_thesis=as_thesis, **typed
     )
+    read = read_experiment(input_files(), settings)
+    if as_thesis and "test" in flags.FLAGS and not flags.given("target"):
+        read = replace(
+            read, test=Renaming(column_flags.new_names()).applied_to(demo.load("emodb", read.target.feature_set))
+        )
+    return replace(read, notes=notes + read.notes)
 
 
 def has_bfloat16() -> bool:

@@ -25,7 +25,8 @@ def about(run: Mapping[str, Any]) -> dict[str, str]:
     }
     changed = len(run["thesis_settings"])
     differs = f"{changed} settings differ from the thesis's" if changed else "as published"
-    return facts | {"Emotions": ", ".join(run["emotions"]), "Preset": f"{run['preset']} ({differs})"}
+    facts["Emotions"] = ", ".join(run["emotions"])
+    return facts | {"Preset": f"{run['preset']} ({differs})"} if run["settings"] else facts
 
 
 def opening(run: Mapping[str, Any]) -> str:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from matplotlib.figure import Figure
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,10 @@ class Sheet(Item):
     published: bool = False  # not measured by this run
     settings: bool = False  # not a result
     shown_rows: int | None = None  # on the page and the terminal; its files hold all rows
+    for_print: bool = True  # if not, its only file is CSV
 
 
 @dataclass(frozen=True)
 class Plot(Item):
-    figure: Figure
+    figure: "Figure"
     note: str = ""

@@ -216,3 +216,23 @@ def forest(panels: Mapping[str, Mapping[str, Sequence[float]]], x_label: str) ->
         panel.set_xlabel(x_label)
         panel.invert_yaxis()
     return figure
+
+
+@_styled()
+def timelines(panels: Sequence[tuple[str, np.ndarray, np.ndarray]], classes: Sequence[str]) -> Figure:
+    """Each panel has a title, its segments' edges in seconds, and their probabilities, which are NaN without speech."""
+    figure, axes = _grid([title for title, _, _ in panels], (9, 1.9 if len(panels) > 1 else 2.6), 1)
+    for panel, (_, edges, probabilities) in zip(axes, panels, strict=True):
+        unit, size = ("Minutes", 60) if edges[-1] > 300 else ("Seconds", 1)
+        tops, spoken = np.nan_to_num(probabilities).cumsum(axis=1).T, ~np.isnan(probabilities[:, 0])
+        for number, colour in enumerate(colours(classes)):
+            panel.stairs(
+                tops[number], edges / size, baseline=tops[number - 1] if number else 0, fill=True, color=colour
+            )
+            is_label = spoken & (probabilities.argmax(axis=1) == number)
+            panel.stairs(1.08 + 0.14 * is_label, edges / size, baseline=1.08, fill=True, color=colour)
+        panel.set(xlabel=unit, xlim=edges[[0, -1]] / size, ylim=(0, 1.22))
+        panel.set_yticks([0, 0.5, 1, 1.15], ["0", "0.5", "1", "label"])
+        panel.set_ylabel("Probability")
+    _class_legend(figure, classes)
+    return figure

@@ -34,7 +34,8 @@ def _files(results: Results, items: list[Item]) -> dict[str, bytes]:
     for item in items:
         if isinstance(item, Sheet):
             for ending, as_format in WRITERS.items():
-                files[f"tables/{item.file_name}.{ending}"] = as_format(item).encode()
+                if item.for_print or ending == "csv":
+                    files[f"tables/{item.file_name}.{ending}"] = as_format(item).encode()
         elif isinstance(item, Plot):
             for ending in ("png", "pdf"):
                 plots.save(item.figure, drawn := io.BytesIO(), format=ending, dpi=DPI)

@@ -21,7 +21,8 @@ from ser_gan.evaluation.conditions import Condition, Outcome, Run, find
 from ser_gan.evaluation.descriptions import Novelty
 from ser_gan.evaluation.experiment import NO_SOURCE, Experiment, check_has_source
 from ser_gan.samplers import SAMPLERS
-from ser_gan.tables.folds import FOLDS, Fold, validation_folds, with_fewer_labels
+from ser_gan.tables.folds import Fold, validation_folds, with_fewer_labels
+from ser_gan.tables.splits import FOLDS
 
 __all__ = ["measure", "report"]
 

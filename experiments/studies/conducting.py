@@ -50,7 +50,11 @@ def conduct(
 ) -> Results:
     """Runs the named studies, each with its options. `run` describes the data and the settings."""
     tasks = [partial(_study(name).measure, experiment, **options) for name, options in studies.items()]
-    found: dict[str, StudyResults] = dict(zip(studies, side_by_side(tasks, runner), strict=True))
+    return results_of(dict(zip(studies, side_by_side(tasks, runner), strict=True)), run)
+
+
+def results_of(found: Mapping[str, StudyResults], run: dict[str, Any]) -> Results:
+    """Joins what the named studies found, and judges their claims."""
     claims = [claim for name in found if hasattr(_study(name), "claims") for claim in _study(name).claims(found)]
     return Results(
         run | {"claims": claims},

@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+import weakref
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
@@ -77,6 +78,7 @@ class _Measurer:
         from ser_gan.audio.decoding.clips import ClipReader
 
         self.reader, self._extractor, self._job = ClipReader(), extractor, uuid.uuid4().hex
+        weakref.finalize(self, self.reader.close)  # in a worker too, and before Python clears its modules at exit
 
     def __reduce__(self) -> tuple[Callable[..., "_Measurer"], tuple[object, ...]]:
         return _this_workers_measurer, (type(self._extractor), self._extractor.settings, self._job)

@@ -13,7 +13,7 @@ from ser_gan.audio import EXTRACTORS, FeatureSettings
 from ser_gan.audio.batches import Row, measure_in_batches
 from ser_gan.audio.extractors import Extractor
 from ser_gan.audio.finding import FileSearch, printable
-from ser_gan.audio.spans import Flaws, Skipped, Span
+from ser_gan.audio.spans import SILENT, Flaws, Skipped, Span
 from ser_gan.errors import InputError, some_of
 from ser_gan.table_files.row_facts import text_array
 from ser_gan.tables import Table
@@ -23,6 +23,7 @@ _FLAW_WORDS = {
     "clipped_samples": "Clipped {:,} samples beyond full scale",
     "gaps": "Read past {:,} damaged or missing stretches",
     "other_tracks": "Left out {:,} further audio tracks",
+    "no_speech": "Heard no speech",
 }
 
 
@@ -59,7 +60,13 @@ def measure_files(
 
 
 def measure_missing(
-    name: str, spans: Sequence[Span], extractor: Extractor, rows: Any, workers: int | None, advance: Advance
+    name: str,
+    spans: Sequence[Span],
+    extractor: Extractor,
+    rows: Any,
+    workers: int | None,
+    advance: Advance,
+    allow_silence: bool = False,
 ) -> tuple[list[int], AudioReport]:
     """Fills `rows`, a dict or a journal of each span's `Row` by its position. Returns the positions that have one."""
     to_do = [at for at in range(len(spans)) if at not in rows]
@@ -73,7 +80,8 @@ def measure_missing(
                 reasons[at] = str(outcome)
             advance(done, len(spans))
     skipped = [Skipped(str(spans[at]), reasons[at]) for at in sorted(reasons)]
-    if not (kept := [at for at in range(len(spans)) if at not in reasons]):
+    kept = [at for at in range(len(spans)) if at not in reasons]
+    if not kept and not (allow_silence and set(reasons.values()) == {SILENT}):
         raise InputError(f"{name}: no clip gave features. {some_of(skipped)}.")
     flaws, ids_by_audio = {}, defaultdict(list)
     for at in kept:

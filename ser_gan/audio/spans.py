@@ -10,6 +10,7 @@ from ser_gan.names import segment_id
 
 MAX_CLIP_SECONDS = 600
 MAX_SKIPPED_SHARE = 0.1
+SILENT = "silent"  # the reason for skipping a clip whose samples do not vary
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,17 @@ class Span:
         return [replace(self, id=segment_id(self.id, at), start=at, end=to) for at, to in times]
 
 
+@dataclass(frozen=True, slots=True)
+class Utterance(Span):
+    """Adds what a corpus says about a span. An empty text means that it says nothing."""
+
+    label: str = ""
+    speaker: str = ""
+    session: str = ""
+    original_label: str = ""
+    fold: str = ""
+
+
 class UnusableAudio(Exception):
     """A clip gives no features. The message is the reason."""
 
@@ -49,6 +61,7 @@ class Flaws(NamedTuple):
     clipped_samples: int
     gaps: int  # places where the sound could not be decoded
     other_tracks: int
+    no_speech: int  # 1 where it holds only a faint or a steady noise
 
 
 @dataclass(frozen=True)

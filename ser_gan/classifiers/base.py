@@ -6,13 +6,14 @@ from typing import Protocol
 
 import numpy as np
 
-from ser_gan.classifiers.metrics import uar
+from ser_gan.classifiers.metrics import clear_margin, uar
 from ser_gan.runtime.archives import Arrays
 from ser_gan.runtime.training_run import TrainingRun
-from ser_gan.tables.folds import deal
 from ser_gan.tables.scaling import Scaler
+from ser_gan.tables.splits import deal
 
 VALIDATION_FOLDS = 3
+CAUTION = 6  # over the root of the number of speakers: the standard deviations that make a gain clear
 
 Watch = Callable[[Callable[[np.ndarray], np.ndarray]], Mapping[str, float]]
 
@@ -61,12 +62,22 @@ class Classifier(Protocol):
 
 
 def best_on_validation(
-    data: TrainingSet, choices: tuple[float, ...], predict_each: Callable[..., Iterator[np.ndarray]]
+    data: TrainingSet,
+    choices: tuple[float, ...],
+    predict_each: Callable[..., Iterator[np.ndarray]],
+    cautious: bool = False,
 ) -> float:
-    """The choice with the best UAR on held-out speakers; the middle one where none can be held out."""
+    """Returns the choice with the best UAR on held-out speakers; the middle one where none can be held out.
+
+    A `cautious` choice leaves the middle one only for a clear gain, since a few speakers' verdict is mostly noise.
+    """
     splits = data.validation_splits() if len(choices) > 1 else ()
     runs = [(truth, np.stack(list(predict_each(rows, labels, unseen)))) for rows, labels, unseen, truth in splits]
     if not runs:
         return choices[len(choices) // 2]
     truth, predictions = (np.concatenate(parts, axis=-1) for parts in zip(*runs, strict=True))
+    if cautious:
+        middle, right = len(choices) // 2, (predictions == truth).astype(float)
+        margins = [clear_margin(each - right[middle], truth, CAUTION / len(set(data.groups)) ** 0.5) for each in right]
+        return choices[int(np.argmax(margins)) if max(margins) > 0 else middle]
     return choices[int(np.argmax([uar(truth, predicted) for predicted in predictions]))]

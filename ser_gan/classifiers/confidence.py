@@ -20,7 +20,8 @@ class UsualRange(NamedTuple):
 
     @classmethod
     def fit(cls, scores: np.ndarray) -> "UsualRange":
-        return cls(*np.percentile(scores[:: 1 + len(scores) // MOST_RANGE_ROWS], USUAL_PERCENTILES, axis=0))
+        by_feature = np.sort(scores[:: 1 + len(scores) // MOST_RANGE_ROWS].T.copy())  # quicker than partitioning alone
+        return cls(*np.percentile(by_feature, USUAL_PERCENTILES, axis=1))
 
     def distance(self, scores: np.ndarray) -> np.ndarray:
         """How far outside the range each row lies. Many features a little outside count more than one far outside."""
@@ -43,10 +44,14 @@ def trusted_probabilities(logits: np.ndarray, trust: np.ndarray) -> np.ndarray:
 
 
 def sharpness_for(logits: np.ndarray, trust: np.ndarray, truth: np.ndarray) -> float:
-    """The factor on held-out rows' logits at which their mean confidence equals their accuracy."""
+    """Returns the factor on the logits at which fully trusted held-out rows are as confident as they are accurate.
+
+    The others are left out, or their doubt would have to be made up for with certainty about the rest.
+    """
+    logits, truth = logits[trust == 1], truth[trust == 1]
     if not len(truth):
         return 1.0
     accuracy = ((logits.argmax(axis=1) == truth).sum() + 1) / (len(truth) + 2)  # a few rows prove no certainty
     exponents = np.linspace(-7, 3, 101)
-    confidences = [trusted_probabilities(logits * np.exp(power), trust).max(axis=1).mean() for power in exponents]
+    confidences = [softmax(logits * np.exp(power), axis=1).max(axis=1).mean() for power in exponents]
     return float(np.exp(np.interp(accuracy, confidences, exponents)))

@@ -28,6 +28,7 @@ class Linear:
 
     c_values: tuple[float, ...] = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 1.0)
     synthetic_weight: float = 0.1  # of all synthetic rows together, against all real ones
+    cautious: bool = False  # as in `best_on_validation`
 
     def train(self, data: TrainingSet, seed: int, run: TrainingRun, watch: Watch) -> Arrays:
         return self.fit(data)
@@ -40,7 +41,7 @@ class Linear:
             model, balance = regression(), _balance(labels)
             return (model.set_params(C=c).fit(rows, labels, balance).predict(unseen) for c in self.c_values)
 
-        c = best_on_validation(data, self.c_values, predict_each)
+        c = best_on_validation(data, self.c_values, predict_each, self.cautious)
         real, synthetic = map(_balance, np.split(data.labels, [data.real_count]))
         if len(real) and len(synthetic):
             synthetic *= self.synthetic_weight * len(real) / len(synthetic)

@@ -14,6 +14,7 @@ from ser_gan.classifiers.linear import logits
 from ser_gan.errors import InputError
 from ser_gan.runtime.archives import Arrays, check_fields, prefixed, reading, under, write_versioned
 from ser_gan.tables import Table
+from ser_gan.tables.leaks import name_keys
 from ser_gan.tables.scaling import self_scaled
 
 FORMAT, FORMAT_VERSION = "ser-gan model", 2  # version 1 has one corpus, and is not calibrated
@@ -34,7 +35,7 @@ class Answers(NamedTuple):
 
     probabilities: np.ndarray  # (rows, classes)
     unfamiliar: np.ndarray | None  # a mask of the rows unlike the training rows; None where the model cannot tell
-    adapted: float  # how far the batch was scaled by itself, from 0 to 1
+    adapted: float  # how far the batch, or any speaker's rows, were scaled by themselves: from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -55,23 +56,34 @@ class Predictor:
 
     @cached_property
     def _gate(self) -> CorpusModel | None:
-        return CorpusModel(**arrays) if (arrays := under("gate", self.arrays)) else None
+        return CorpusModel.from_arrays(arrays) if (arrays := under("gate", self.arrays)) else None
 
     @cached_property
     def _models(self) -> list[CorpusModel]:
         count = len(self._gate.weights) if self._gate else 1
-        return [CorpusModel(**under(f"corpus{number}", self.arrays)) for number in range(count)]
+        return [CorpusModel.from_arrays(under(f"corpus{number}", self.arrays)) for number in range(count)]
 
     def _rows_of(self, table: Table) -> np.ndarray:
         names, nothing = tuple(self.feature_names), np.empty(0)
+        if not any(names):  # it was fitted on an array, so columns go by their order
+            if len(table.feature_names) != len(names):
+                raise InputError(
+                    f"{table.name}: has {len(table.feature_names):,} features, and the model {len(names):,}."
+                )
+            return table.features
         known = Table("the model", nothing, nothing, names, feature_set=self.feature_set, sample_rate=self.sample_rate)
         if set(names) < set(table.feature_names):  # the model was trained on some of the features
             table = table.with_features(names)
         return table.matched_to(known).features
 
-    def _routed(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:
-        """In blocks: the numbers of some rows, the number of their corpus, and their z-scores in it."""
-        for block in np.split(np.arange(len(rows)), range(BLOCK_ROWS, len(rows), BLOCK_ROWS)):
+    @property
+    def knows_speakers(self) -> bool:
+        """Whether it can adapt to each speaker."""
+        return any(model.voices for model in self._models)
+
+    def _routed(self, rows: np.ndarray, whole: bool = False) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:
+        """In blocks, unless `whole`: the numbers of some rows, the number of their corpus, and their z-scores in it."""
+        for block in np.split(np.arange(len(rows)), [] if whole else range(BLOCK_ROWS, len(rows), BLOCK_ROWS)):
             corpora = np.zeros(len(block), int)
             if self._gate:
                 corpora = logits(self._gate.weights, self._gate.scale(rows[block])).argmax(axis=1)
@@ -83,35 +95,50 @@ class Predictor:
         """Each row's score for each class, and how unlike the training rows it is."""
         scores, ranks = np.empty((len(table), len(self.classes))), np.empty(len(table))
         for numbers, corpus, scaled in self._routed(self._rows_of(table)):
-            scores[numbers] = logits(self._models[corpus].weights, scaled)
+            scores[numbers], _ = self._models[corpus].logits(scaled)
             ranks[numbers] = self._models[corpus].ranks(scaled)
         return scores, ranks
 
     def predict(self, table: Table, adapt_scaling: bool = False) -> Answers:
         """A row's answer depends on the other rows only with `adapt_scaling`."""
         scores, ranks = self.logits_and_ranks(table)
-        probabilities = confidence.trusted_probabilities(scores, confidence.trust_at(ranks))
-        unfamiliar = None if np.isnan(ranks).any() else ranks > confidence.UNFAMILIAR_RANK
-        answers = Answers(probabilities, unfamiliar, 0.0)
-        return self._adapted(table, answers) if adapt_scaling else answers
+        trust, unfamiliar = (
+            confidence.trust_at(ranks),
+            None if np.isnan(ranks).any() else ranks > confidence.UNFAMILIAR_RANK,
+        )
+        if adapt_scaling:
+            return self._adapted(table, trust)._replace(unfamiliar=unfamiliar)
+        return Answers(confidence.trusted_probabilities(scores, trust), unfamiliar, 0.0)
 
-    def _adapted(self, table: Table, unadapted: Answers) -> Answers:
-        """Z-scores the batch by itself, as far as it is from another corpus and of mixed emotions.
+    def _adapted(self, table: Table, trust: np.ndarray) -> Answers:
+        """Adapts to each speaker, and z-scores the batch by itself as far as it is a mixed one from another corpus.
 
         Otherwise a batch's mean differs through its emotions, which scaling would erase.
         """
-        if len(table) < LEAST_ROWS_TO_ADAPT:
+        rows, speakers, is_large = (
+            self._rows_of(table),
+            name_keys(table.speaker_names),
+            len(table) >= LEAST_ROWS_TO_ADAPT,
+        )
+        if not is_large and not (self.knows_speakers and (speakers != "").any()):
+            remedy = " Fewer will do if the input names their speakers." * self.knows_speakers
             raise InputError(
-                f"{table.name}: adapting needs at least {LEAST_ROWS_TO_ADAPT} rows, and it has {len(table)}."
+                f"{table.name}: adapting needs at least {LEAST_ROWS_TO_ADAPT} rows, and it has {len(table)}.{remedy}"
             )
-        rows, foreignness, corpora = self._rows_of(table), np.empty(len(table)), np.empty(len(table), int)
-        for numbers, corpus, scaled in self._routed(rows):
+        own, shares = np.empty((len(table), len(self.classes))), [0.0]
+        foreignness, corpora = np.empty(len(table)), np.empty(len(table), int)
+        for numbers, corpus, scaled in self._routed(rows, whole=True):
+            own[numbers], furthest = self._models[corpus].logits(scaled, speakers[numbers])
             foreignness[numbers], corpora[numbers] = self._models[corpus].foreignness(scaled), corpus
-        model, scores = self._models[np.bincount(corpora).argmax()], self_scaled(rows)
-        share = float(np.median(foreignness).clip(0, 1)) * model.mixedness(scores)
-        trust = np.full(len(rows), 1 if model.usual_range is None else ADAPTED_TRUST)
-        adapted = confidence.trusted_probabilities(logits(model.weights, scores), trust)
-        return Answers(share * adapted + (1 - share) * unadapted.probabilities, unadapted.unfamiliar, share)
+            shares.append(furthest)
+        probabilities, model = confidence.trusted_probabilities(own, trust), self._models[np.bincount(corpora).argmax()]
+        if share := is_large * float(np.median(foreignness).clip(0, 1)):
+            share *= model.mixedness(scores := self_scaled(rows))
+            trust = np.full(len(rows), 1 if model.usual_range is None else ADAPTED_TRUST)
+            probabilities += share * (
+                confidence.trusted_probabilities(model.logits(scores, speakers)[0], trust) - probabilities
+            )
+        return Answers(probabilities, None, max(share, *shares))
 
     def sharpened(self, factor: float) -> "Predictor":
         """This predictor with its logits multiplied by `factor`, which changes no label."""

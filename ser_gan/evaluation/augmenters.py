@@ -13,8 +13,6 @@ from ser_gan.samplers import SAMPLERS
 from ser_gan.samplers.base import Sampler
 from ser_gan.tables.folds import Fold
 
-SHIFTED_WEIGHT = 0.3  # of all synthetic rows against all real ones
-
 
 def sampler_named(name: str, settings: ExperimentSettings, domain_shift: float | None = None) -> SamplerFactory:
     """Returns a maker of the registered sampler, which gets whichever of the settings it has parameters for.
@@ -32,22 +30,20 @@ def sampler_named(name: str, settings: ExperimentSettings, domain_shift: float |
     return made
 
 
-def real_only(folds: Sequence[Fold], tags: Mapping[str, Any] | None = None, calibrated: bool = False) -> Condition:
+def real_only(folds: Sequence[Fold], tags: Mapping[str, Any] | None = None) -> Condition:
     """Returns the condition of the model that `fit` saves, on real rows alone."""
-    return Condition(folds, Fit("linear", calibrated=calibrated), tags=tags or {}, as_predicted=True)
+    return Condition(folds, Fit("linear"), tags=tags or {}, as_predicted=True)
 
 
-def augmented(linear: Outcome, sampler: SamplerFactory, real: bool = True) -> Condition:
+def augmented(linear: Outcome, sampler: SamplerFactory, real: bool = True, calibrated: bool = False) -> Condition:
     """Adds a sampler to `real_only`, with the C that real rows chose, so that none gets more tuning than another."""
-    folds, plain = linear.condition.folds, linear.condition.measurement
+    folds = linear.condition.folds
     chosen = {fold.name: result["facts/C"].ravel() for fold, result in zip(folds, linear.results, strict=True)}
-    assert isinstance(plain, Fit)
 
     def measurement(fold: Fold) -> Fit | Classify:
         c_values = tuple(chosen[fold.name].tolist())
         if real:
-            weight = SHIFTED_WEIGHT if sampler(fold).get_params().get("domain_shift") else plain.synthetic_weight
-            return replace(plain, name="real+syn", c_values=c_values, synthetic_weight=weight)
+            return Fit("real+syn", c_values, calibrated=calibrated).for_sampler(sampler(fold))
         # Synthetic rows alone weigh as much in all as the real ones did.
         weight = len(fold.train) / (ROWS_PER_CLASS * len(fold.train.classes))
         return Classify("syn", Linear((c_values[0] * weight,)), real=False)

@@ -58,7 +58,7 @@ class Outcome:
 
     condition: Condition
     results: Sequence[Arrays]
-    test_scaling: str | None = None  # "by_itself" or "by_training", in place of the condition's own
+    test_scaling: str | None = None  # which predictions count, such as "by_itself", in place of the usual ones
     gains: Mapping[str, Gain] = field(default_factory=dict)  # over other outcomes, by their names in a results row
 
     @property

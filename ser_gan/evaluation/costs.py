@@ -11,6 +11,7 @@ from itertools import pairwise
 from ser_gan.classifiers.linear import Linear
 from ser_gan.classifiers.network import NeuralNet
 from ser_gan.classifiers.svm import Svm
+from ser_gan.evaluation.choosing import FitBest
 from ser_gan.evaluation.classifying import Classify
 from ser_gan.evaluation.fitting import Fit
 from ser_gan.evaluation.trials import Measurement, Trial
@@ -97,7 +98,7 @@ def _measuring_work(measurement: Measurement, trial: Trial) -> float:
             return 3e3 * (real + synthetic) * width * len(c_values)
         case Svm(c_values):
             return 4.0 * (real + synthetic) ** 2 * (width + 1000) * len(c_values)
-    return 0.0
+    return 3e4 * real * width if isinstance(measurement, FitBest) else 0.0
 
 
 def plans(trials: Iterable[Trial], is_done: Callable[[str], bool]) -> dict[Trial, dict[str, float]]:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from ser_gan.errors import InputError
+from ser_gan.errors import InputError, some_of
 from ser_gan.presets import FAST, Preset
 from ser_gan.settings import GanSettings
-from ser_gan.tables import Table, folds
+from ser_gan.tables import Table, folds, splits
 from ser_gan.tables.folds import Fold
 
+MOST_NOTED_FOLDS = 5
 NO_SOURCE = "the bundled sources have other features (emobase2010 at 16 kHz, and whisper-base)"
 
 
@@ -23,9 +24,10 @@ class ExperimentSettings:
     repeats: int = 5
     gan_seeds: int = 1
     seed: int = 0
-    folds: str = "auto"
+    folds: str | int = "auto"
     self_label: bool | None = None
     domain_shift: float | None = None
+    real_only: bool = False  # no flag: no source is read
     as_thesis: bool = False  # no flag: the thesis's four emotions by default, no self-labelling, and means over folds
 
     @property
@@ -61,11 +63,7 @@ class Experiment:
     @cached_property
     def split(self) -> str:
         """Those folds in words."""
-        return {
-            "sessions": f"leave one session out ({len(self.within)} folds)",
-            "speakers": f"{len(self.within)} folds of whole speakers",
-            "rows": f"{len(self.within)} row-wise folds, which are NOT speaker-independent",
-        }[folds.split_kind(folds.labelled(self.target, self.emotions), self.settings.folds)]
+        return splits.split(folds.labelled(self.target, self.emotions), self.settings.folds).words
 
     @cached_property
     def whole(self) -> list[Fold]:
@@ -82,11 +80,13 @@ class Experiment:
     def _noted(self, made: list[Fold]) -> list[Fold]:
         together = len(made) > 1 and not self.settings.as_thesis
         outcome = "all folds' predictions are scored together" if together else "its UAR is over the other classes"
-        for fold in made:
-            if len(fold.test) and fold.untested_classes:
-                name = fold.test.name if fold.name == folds.WHOLE_CORPUS else fold.name
-                self.notes.append(f"{name} has no test row of {', '.join(fold.untested_classes)}; {outcome}.")
+        lacking = [fold for fold in made if len(fold.test) and fold.untested_classes]
+        for fold in lacking[:MOST_NOTED_FOLDS]:
+            name = fold.test.name if fold.name == folds.WHOLE_CORPUS else fold.name
+            self.notes.append(f"{name} has no test row of {', '.join(fold.untested_classes)}; {outcome}.")
+        if more := lacking[MOST_NOTED_FOLDS:]:
+            self.notes.append(f"{len(more):,} more folds lack a class.")
         if any(fold.removed_from_source for fold in made):
-            counts = ", ".join(f"{fold.removed_from_source:,}" for fold in made)
+            counts = some_of((f"{fold.removed_from_source:,}" for fold in made), 10)
             self.notes.append(f"Source rows left out, per fold, for sharing a test row or a speaker's name: {counts}.")
         return [replace(fold, seed=self.settings.seed) for fold in made]

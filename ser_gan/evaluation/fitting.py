@@ -14,12 +14,14 @@ from ser_gan.evaluation.classifying import log_outcome
 from ser_gan.evaluation.trials import Trial
 from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.runtime.training_run import TrainingRun
+from ser_gan.samplers.base import Sampler
 from ser_gan.tables import Table
 from ser_gan.tables.folds import Fold
 from ser_gan.tables.pooling import distinct_corpora
 from ser_gan.tables.scaling import Scaler, self_scaled
 
 GATE_C = 0.01
+SHIFTED_WEIGHT = 0.3
 LARGEST_WEIGHT = 3.0  # of all synthetic rows against all real ones
 
 
@@ -30,7 +32,12 @@ class Fit:
     name: str
     c_values: tuple[float, ...] | None = None  # one for each corpus; None tunes them on validation speakers
     synthetic_weight: float = Linear.synthetic_weight
+    cautious: bool = False  # in tuning C, as `fit` is; `compare` tunes as it does the thesis's rival
     calibrated: bool = False  # which takes time and changes no label, so only a model that may be saved needs it
+
+    def for_sampler(self, sampler: Sampler | None) -> "Fit":
+        """Returns this measurement with the weight that suits the sampler's rows."""
+        return replace(self, synthetic_weight=SHIFTED_WEIGHT) if getattr(sampler, "domain_shift", 0) else self
 
     def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
         """Returns the model, and its predictions for the test rows as `Classify` gives them."""
@@ -44,7 +51,11 @@ class Fit:
         result = prefixed("model", Predictor.arrays_of(models, _gate(train, corpora)))
         result["facts/C"] = np.squeeze(c_values)
         if len(test):
-            result["by_training"] = predictor_from(fold, result).predict(test).probabilities.argmax(axis=1)[None]
+            predictor = predictor_from(fold, result)
+            result["probabilities"] = predictor.predict(test).probabilities
+            result["by_training"] = result["probabilities"].argmax(axis=1)[None]
+            if predictor.knows_speakers and (test.speaker_names != "").any():
+                result["adapted"] = predictor.predict(test, adapt_scaling=True).probabilities.argmax(axis=1)[None]
             result["by_itself"] = logits(models[0].weights, self_scaled(fold.test.features)).argmax(axis=1)[None]
             log_outcome(run.monitor, trial, self.name, vars(self), result["by_training"])
         return result
@@ -65,8 +76,8 @@ class Fit:
                 table.groups,
                 len(train.classes),
             )
-            choices = (self.c_values[own],) if self.c_values else Linear.c_values
-            learned = Linear(choices, weight).fit(data)
+            choices = (self.c_values[min(own, len(self.c_values) - 1)],) if self.c_values else Linear.c_values
+            learned = Linear(choices, weight, self.cautious).fit(data)
             c_values.append(float(learned["facts/C"]))
             model = CorpusModel(scalers[own].as_array(), learned["weights"])
             models.append(model.calibrated(table, train.classes, c_values[-1]) if self.calibrated else model)

@@ -42,12 +42,11 @@ def paired_gain(difference: np.ndarray, labels: np.ndarray, folds: np.ndarray, s
     np.add.at(mass, (speaker, labels), weights)
     np.add.at(gained, (speaker, labels), weights * difference)
 
-    random, gains = np.random.default_rng(0), []
-    for _ in range(BOOTSTRAP_DRAWS):
-        drawn = np.bincount(random.integers(count, size=count), minlength=count)
-        drawn_mass = drawn @ mass
-        present = drawn_mass > 0
-        gains.append(np.average((drawn @ gained)[present] / drawn_mass[present], weights=mass.sum(axis=0)[present]))
+    random, both = np.random.default_rng(0), np.hstack([mass, gained])
+    draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(BOOTSTRAP_DRAWS))
+    drawn_mass, drawn_gain = np.hsplit(np.array([drawn @ both for drawn in draws]), 2)
+    shares = (drawn_mass > 0) * mass.sum(axis=0)  # a class that a draw lacks has none
+    gains = (shares * drawn_gain / np.where(shares, drawn_mass, 1)).sum(axis=1) / shares.sum(axis=1)
     tail = ndtr(np.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.025))
     low, high = 100 * np.quantile(gains, [tail, 1 - tail])
     return Gain(points, float(low), float(high))

@@ -46,17 +46,20 @@ class Runner:
     store : Store, default=Store()
         Keeps finished work and checkpoints. The default keeps nothing.
     jobs : int or None, default=1
-        The number of worker processes. None goes by cores, memory and model size.
+        The number of workers. None goes by cores, memory and model size.
     scheduler : str or None, default=None
         The address of a Dask scheduler, whose workers share the store's folder.
     observer : Observer, default=Observer()
         Shows the progress.
+    networks : bool, default=True
+        Whether any trial trains a network. If none does, the workers are threads.
     """
 
     store: Store = field(default_factory=Store)
     jobs: int | None = 1
     scheduler: str | None = None
     observer: Observer = field(default_factory=Observer)
+    networks: bool = True
 
     def __call__(self, conditions: Iterable[Condition]) -> dict[Condition, Outcome]:
         trials = {condition: condition.trials() for condition in conditions}
@@ -74,8 +77,8 @@ class Runner:
     def _train(self, plans: Plans) -> dict[str, Arrays]:
         trials, jobs, memory = list(plans), self.jobs or len(plans), None
         if not self.scheduler:
-            jobs = resources.choose_jobs(trials, self.jobs, self._memory)
-            memory = self._memory.in_use + jobs * max(map(resources.memory_needed, trials))
+            jobs = resources.choose_jobs(trials, self.jobs, self._memory, self.networks)
+            memory = self._memory.in_use + jobs * resources.memory_needed(trials, self.networks)
         if self.store.folder is not None:
             resources.check_disk(trials, jobs, Path(self.store.folder).parent)
         if jobs > 1:  # the longest first, so that workers end together
@@ -91,7 +94,9 @@ class Runner:
     @contextmanager
     def _pool(self, jobs: int) -> Iterator[joblib.Parallel]:
         if not self.scheduler:
-            yield worker_pool(jobs)
+            # Without networks the work is in BLAS, which threads share as well as processes, with no start-up.
+            with threadpool_limits(None if self.networks else 1):
+                yield worker_pool(jobs) if self.networks else joblib.Parallel(jobs, "threading", batch_size=1)
             return
         try:
             from dask.distributed import Client

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ser_gan.classifiers import metrics
 from ser_gan.evaluation.intervals import Gain, paired_gain
+from ser_gan.runtime.archives import plain
 from ser_gan.tables.folds import Fold
-
-CLEAR_DEVIATIONS = 2.1  # of the sum of the rows' changes, had their signs been random: five rows at the least
 
 
 @dataclass(frozen=True)
@@ -91,15 +91,31 @@ class Score:
 
     def clearly_beats(self, other: "Score") -> bool:
         """Tells whether the interval lies above zero, and rests on more rows than could fall one way by chance."""
-        changes = (self._right - other._right) / np.bincount(self._truth)[self._truth]
-        return self.gain_over(other).low > 0 and bool(changes.sum() > CLEAR_DEVIATIONS * np.linalg.norm(changes))
+        return metrics.clear_margin(self._right - other._right, self._truth) > 0 and self.gain_over(other).low > 0
 
     @property
     def gain_over_chance(self) -> Gain:
         return self._gain(self._right - self.chance / 100)
 
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The figures that `fit` and `predict` print, in percent, with None for one that is undefined."""
+        classes, uar = len(self.folds[0].train.classes), self._gain(self._right)
+        counts = metrics.counts(self._truth, self._predicted, classes)
+        sums, tested = counts.sum(axis=0) + counts.sum(axis=1), counts.sum(axis=1) > 0
+        figures = {"uar": self.mean, "accuracy": 100 * self._right.mean(), "chance": self.chance, "counts": counts}
+        figures["macro_f1"] = 200 * (counts.diagonal()[tested] / sums[tested]).mean()
+        figures |= {"interval": (uar.low, uar.high), "interval_over": self._units[0]}
+        return plain(figures | {"recalls": self.confusion.diagonal()})
+
+    @cached_property
+    def _units(self) -> tuple[str, np.ndarray]:
+        """What an interval draws. With no speakers, or one in all folds, a row is a unit however often tested."""
+        groups = np.concatenate([fold.test.groups for fold in self.folds])
+        is_one_voice = len({*groups.tolist(), *self.folds[0].train.groups.tolist()}) == 1
+        if is_one_voice or any(fold.test.groups.dtype.kind == "i" for fold in self.folds):
+            return "rows", np.concatenate([fold.test.row_hashes for fold in self.folds])
+        return "speakers", groups
+
     def _gain(self, difference: np.ndarray) -> Gain:
-        groups = [fold.test.groups for fold in self.folds]
-        if any(names.dtype.kind == "i" for names in groups):  # no speakers: a row is one unit, however often tested
-            groups = [fold.test.row_hashes for fold in self.folds]
-        return paired_gain(difference, self._truth, self._parts, np.concatenate(groups))
+        return paired_gain(difference, self._truth, self._parts, self._units[1])

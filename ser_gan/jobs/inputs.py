@@ -1,7 +1,7 @@
 """Reads the tables of an experiment, and refuses bad input before any training."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ser_gan.errors import InputError
 from ser_gan.evaluation.experiment import Experiment, ExperimentSettings, check_has_source
 from ser_gan.samplers.self_labelling import is_own_corpus
 from ser_gan.table_files import normalise_label, read_tables
+from ser_gan.table_files.renaming import Renaming
 from ser_gan.tables import THESIS_EMOTIONS, Table, folds
 from ser_gan.tables.pooling import pooled
 
@@ -28,6 +29,7 @@ class InputFiles:
     test_labels: str | Path | None = None
     columns: ColumnChoices = NO_CHOICES
     demo_features: str | None = None
+    rename: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         needs = {"source": "target", "test": "target", "target_labels": "target", "test_labels": "test"}
@@ -50,19 +52,32 @@ class InputFiles:
 def read_experiment(files: InputFiles, settings: ExperimentSettings | None = None) -> Experiment:
     """Returns the experiment on these files. Its settings say whether self-labelling is on."""
     settings, notes = settings or ExperimentSettings(), list[str]()
-    target, source, test = (
-        _read(files, notes) if files.target else (demo.load("crema_d", files.demo_features), None, None)
-    )
+    target, source, test = _read(replace(files, source=None) if settings.real_only else files, notes)
+    experiment = experiment_on(target, source, test, settings, has_chosen_columns=files.columns != NO_CHOICES)
+    if files.target and experiment.source and not files.source:
+        notes.append("No --source was named, so the bundled LibriSpeech rows are the source.")
+    if not (settings.as_thesis or settings.real_only or files.source) and (blank := np.sum(target.labels == "")):
+        notes.append(f"{blank:,} rows of the target have no label. To learn from them too, also name it as --source.")
+    return replace(experiment, notes=notes + experiment.notes)
+
+
+def experiment_on(
+    target: Table,
+    source: Table | None = None,
+    test: Table | None = None,
+    settings: ExperimentSettings | None = None,
+    has_chosen_columns: bool = False,
+) -> Experiment:
+    """Returns the experiment on tables in memory. With no source, it takes the bundled one if that fits."""
+    settings, notes = settings or ExperimentSettings(), list[str]()
     emotions = THESIS_EMOTIONS if settings.as_thesis and set(THESIS_EMOTIONS) <= set(target.classes) else target.classes
     if settings.emotions is not None:
         emotions = tuple(sorted({normalise_label(emotion) for emotion in settings.emotions} - {""}))
     if (kept := len(folds.labelled(target, emotions))) < len(target):
         notes.append(f"Using {kept:,} of the target's {len(target):,} rows: the real ones with these labels.")
-    if source is None:
-        source = _bundled_source(target, files.columns)
-        notes += ["No --source was named, so the bundled LibriSpeech rows are the source."] * bool(
-            files.target and source
-        )
+    if settings.real_only:
+        return Experiment(target, target.take(np.arange(0)), test, emotions, replace(settings, self_label=False), notes)
+    source = _bundled_source(target, has_chosen_columns) if source is None else source.matched_to(target)
     if settings.as_thesis or settings.self_label or settings.domain_shift:
         check_has_source(target, source)
     self_label = (
@@ -70,28 +85,30 @@ def read_experiment(files: InputFiles, settings: ExperimentSettings | None = Non
     )
     if self_label:
         source = _without_other_labels(source, emotions, notes)
-    elif not settings.as_thesis and not files.source and (blank := np.sum(target.labels == "")):
-        notes.append(f"{blank:,} rows of the target have no label. To learn from them too, also name it as --source.")
     return Experiment(target, source, test, emotions, replace(settings, self_label=self_label), notes)
 
 
 def _read(files: InputFiles, notes: list[str]) -> tuple[Table, Table | None, Table | None]:
     """Returns the target, and the source and the test table where they are named."""
-    count = len(files.target)
+    count, renamed = len(files.target) or 1, Renaming(files.rename)
     is_target = files.source and [Path(files.source).resolve()] == [Path(path).resolve() for path in files.target]
     others = {"source": (None if is_target else files.source, None), "test": (files.test, files.test_labels)}
     named = {role: (path, labels) for role, (path, labels) in others.items() if path}
     tables, lines = read_tables([*zip_longest(files.target, files.target_labels), *named.values()], files.columns)
-    notes += lines
+    tables = tables or [demo.load("crema_d", files.demo_features)]
+    notes += lines + renamed.notes_on(tables[0].name, (label for table in tables for label in table.classes))
+    tables = [renamed.applied_to(table) for table in tables]
     target = pooled(tables[:count])
     read = {role: table.matched_to(target) for role, table in zip(named, tables[count:], strict=True)}
     return target, target if is_target else read.get("source"), read.get("test")  # the target may have joined speakers
 
 
-def _bundled_source(target: Table, columns: ColumnChoices) -> Table:
+def _bundled_source(target: Table, has_chosen_columns: bool) -> Table:
     """Returns the LibriSpeech rows that have the target's features, or else a table with no rows."""
+    if not any(target.feature_names):
+        return target.take(np.arange(0))
     source = demo.load("librispeech", "whisper-base" if target.feature_names[0].startswith("whisper") else None)
-    if set(target.feature_names) < set(source.feature_names) and columns != NO_CHOICES:
+    if set(target.feature_names) < set(source.feature_names) and has_chosen_columns:
         source = source.with_features(target.feature_names)
     try:
         return source.matched_to(target)

@@ -35,6 +35,11 @@ def column_names(given: Any, rows: np.ndarray) -> tuple[str, ...]:
     return tuple(map(str, given.columns)) if isinstance(given, pd.DataFrame) else ("",) * rows.shape[1]
 
 
+def speaker_names(groups: Any) -> np.ndarray:
+    """Returns scikit-learn's groups as text, with "" for a missing one."""
+    return pd.Series(np.ravel(groups), dtype=object).fillna("").to_numpy(str)
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class Sampler(OneToOneFeatureMixin, BaseEstimator):
     """Learns from labelled rows, and makes more of them. A subclass's fields are its parameters.
@@ -51,6 +56,7 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
     sampling_strategy: Any = "double"
     random_state: Any = None
     _estimator_type = "sampler"
+    has_networks = False  # one that has takes minutes and TensorFlow, so `fit` tries it only when asked
     # Under metadata routing, a sampler gets the groups that the splitter gets.
     __metadata_request__fit = __metadata_request__fit_resample = {"groups": True}  # noqa: RUF012
 
@@ -109,7 +115,7 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         classes, numbers = np.unique(labels[known], return_inverse=True)
         check_class_count("y", classes.tolist())
         self.sampling_strategy_ = self._rows_to_add(labels[known])
-        speakers = None if groups is None else pd.Series(np.ravel(groups), dtype=object).fillna("").to_numpy(str)
+        speakers = None if groups is None else speaker_names(groups)
         table = Table("X", np.arange(len(rows)), rows, column_names(X, rows), speakers=speakers).take(known)
         self.learn(replace(table, labels=np.char.zfill(numbers.astype(str), 4)))  # which sort as the classes do
         self.classes_ = classes

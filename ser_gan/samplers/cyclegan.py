@@ -34,6 +34,7 @@ class CycleGANSampler(TransferSampler):
 
     preset: str | GanSettings = "fast"
     lambda_cls: float | None = None
+    has_networks = True
 
     @property
     def settings(self) -> GanSettings:

@@ -23,6 +23,8 @@ PRIOR_SIZE = 2
 
 
 class _Decoding(Sampler):
+    has_networks = True
+
     @property
     def settings(self) -> Schedule:
         raise NotImplementedError

@@ -16,12 +16,10 @@ from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.samplers.class_shares import class_shares
 from ser_gan.tables import Table, leaks
 from ser_gan.tables.overlap import overlap, recorded_alike
-from ser_gan.tables.scaling import class_moments, moments, self_scaled, without_tails
+from ser_gan.tables.scaling import keeps_classes, less_speaker_means, moments, self_scaled, without_tails
 
 KEPT_SHARE = 0.6  # of the guesses for each class, the surest first
 MOST_ROWS = 20_000  # that are guessed, which bounds the memory
-PRIOR_ROWS = 2  # a speaker's mean is drawn toward the corpus's as if by this many rows
-LEAST_CLASS_SPREAD_LEFT = 0.5
 # From 0, where unlabelled rows hold each class equally, to 1, where they hold one. 80% of one in four is 0.73.
 HARMLESS_SKEW, HARMFUL_SKEW = 0.4, 0.6
 LARGEST_GAP_BY_SKEW = 0.3  # mean Eq. 4.1; beyond it lies another corpus, whose shift would pass for a skew
@@ -34,25 +32,14 @@ def is_own_corpus(target: Table, source: Table) -> bool:
     return recorded_alike(moments(source.features), moments(target.features))
 
 
-def _less_speaker_means(rows: np.ndarray, speakers: np.ndarray) -> np.ndarray:
-    by_speaker = pd.DataFrame(rows, copy=False).groupby(speakers)
-    _, members, sizes = np.unique(speakers, return_inverse=True, return_counts=True)
-    means = by_speaker.sum().to_numpy() / (sizes[:, None] + PRIOR_ROWS)
-    return rows - means.astype(np.float32)[members]
-
-
 def _as_the_teacher_sees(target: Table, unlabelled: Table, labels: np.ndarray) -> list[np.ndarray]:
     """Both tables as z-scores, without each speaker's mean unless the classes would go with it."""
-
-    def class_spread(rows: np.ndarray) -> float:
-        return class_moments(rows[: len(target)], labels)[:, 0].var(axis=0).sum()
-
     parts = [target.features, unlabelled.features]
     one_scale = is_own_corpus(target, unlabelled)  # which stays right where the two differ in their mix of classes
     rows = self_scaled(np.concatenate(parts)) if one_scale else np.concatenate([self_scaled(part) for part in parts])
     speakers = leaks.name_keys(np.concatenate([target.speaker_names, unlabelled.speaker_names]))
-    centred = _less_speaker_means(rows, speakers)
-    if class_spread(centred) >= LEAST_CLASS_SPREAD_LEFT * class_spread(rows):
+    centred = less_speaker_means(rows, speakers)
+    if keeps_classes(rows[: len(target)], centred[: len(target)], labels):
         rows = self_scaled(centred)
     return np.split(without_tails(rows), [len(target)])
 

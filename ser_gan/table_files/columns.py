@@ -35,6 +35,7 @@ ROLE_NAMES = {
         *_joined("speaker spk spkr actor subject participant talker", _NAMING),
     ),
     "session": ("session", *_joined("session", _NAMING)),
+    "fold": ("fold", "kfold", "cvfold", *_joined("fold", _NAMING)),
     "original_label": ("originallabel",),
     "synthetic": ("synthetic",),
     "copy_of": ("copyof",),
@@ -43,7 +44,7 @@ ROLE_NAMES = {
     "index": ("", "unnamed0", "indexlevel0", "index"),  # what pandas and R make of a row index
 }
 _ANY_ROLE = {name for names in ROLE_NAMES.values() for name in names} - {""}
-_MAY_SHARE_A_COLUMN = {"speaker", "session"}
+_MAY_SHARE_A_COLUMN = {"speaker", "session", "fold"}
 _MOST_LISTED = 20
 
 

@@ -14,7 +14,7 @@ from ser_gan.tables import Table
 
 # These two are matched with plain names.
 _BOOKKEEPING = re.compile(
-    r"|frametime|frameindex|target|row|idx|level0|fold|split|(unnamed|indexlevel)\d+"
+    r"|frametime|frameindex|target|row|idx|level0|split|(unnamed|indexlevel)\d+"
     r"|(class|label|emotion|row|speaker|spk|talker|actor|subject|session)(id|idx|index|code|no|nr|num|number)"
 )
 _RATING_OR_TRAIT = re.compile(

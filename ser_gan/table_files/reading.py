@@ -19,7 +19,7 @@ from ser_gan.tables import Table
 from ser_gan.tables.table import weights_hint
 
 _LABEL_COPY = "gives the label away"
-_NAMING_ROLES = ("id", "file", "index", "start")
+_PREDICTED_ROLES = ("id", "file", "index", "start", "label", "speaker")
 
 
 def read_table(
@@ -59,10 +59,13 @@ def read_tables(
 def read_features(
     path: str | Path, names: Sequence[str], choices: ColumnChoices = NO_CHOICES
 ) -> tuple[Table, list[str]]:
-    """Reads the ids and exactly the named features, in that order, whatever else the table holds.
+    """Reads the ids, labels, speakers and exactly the named features, in that order, whatever else the table holds.
 
     Returns them with lines that say what became of the columns.
     """
+    if not any(names):  # of a model that was fitted on an array
+        (table,), lines = read_tables([(path, None)], choices)
+        return table, lines
     file = open_table(path, [*names, *choices.roles.values()])
     check_choices_fit(choices, [file], [])
     position = {name: at for at, name in enumerate(file.names)}
@@ -71,7 +74,7 @@ def read_features(
         kind += weights_hint(names, file.names)
         raise InputError(f"{path}: lacks {len(missing):,} of the {len(names):,} features: {some_of(missing)}.{kind}")
     features = [position[name] for name in names]
-    roles = find_roles(file, choices, {*features, *insisted_features(file, NO_CHOICES)}, only=_NAMING_ROLES)
+    roles = find_roles(file, choices, {*features, *insisted_features(file, NO_CHOICES)}, only=_PREDICTED_ROLES)
     rows, table = _load(file, roles, features, (), choices)
     unused = dict.fromkeys(set(rows.unused) - set(features), "not needed")
     return _Reading(rows, table, features, unused, []).finished()

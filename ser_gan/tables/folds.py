@@ -10,9 +10,9 @@ from ser_gan.runtime.memory import FreeMemory
 from ser_gan.runtime.randomness import generator_for
 from ser_gan.tables import Table, leaks
 from ser_gan.tables.pooling import on_one_scale
+from ser_gan.tables.splits import deal, its_columns, split
 from ser_gan.tables.table import check_class_count
 
-FOLDS = 5
 WHOLE_CORPUS = "all"
 
 
@@ -39,16 +39,12 @@ class Fold:
         return sorted(set(self.train.classes) - set(self.test.classes))
 
 
-def _its_columns(table: Table) -> str:
-    return f" Its columns are {some_of([*table.other_columns, *table.feature_names], len(table.other_columns) + 5)}."
-
-
 def real_rows_of(table: Table, emotions: Sequence[str]) -> np.ndarray:
     """A mask of the rows that are labelled with one of the emotions, and were not made."""
     if table.labels is None or not table.classes:
         raise InputError(
             f"{table.name}: it has no labels. Name their column with --label_column, or join them from a second "
-            f"file.{_its_columns(table)}"
+            f"file.{its_columns(table)}"
         )
     return np.isin(table.labels, emotions) & ~table.is_made
 
@@ -64,46 +60,12 @@ def labelled(table: Table, emotions: Sequence[str]) -> Table:
     return kept
 
 
-def deal(groups: np.ndarray, parts: int) -> np.ndarray:
-    """The part of each row, when the sorted groups are dealt out in turn."""
-    return np.unique(groups, return_inverse=True)[1] % parts
-
-
-def split_kind(table: Table, by: str = "auto") -> str:
-    """Whether folds are "sessions", "speakers" or "rows"."""
-    if by == "rows":
-        return by
-    speakers, sessions = table.speakers, table.sessions
-    if by == "auto" and sessions is not None and (sessions != "").all() and len(set(sessions)) > 1:
-        visits = set() if speakers is None else {pair for pair in zip(speakers, sessions, strict=True) if pair[0]}
-        if len(visits) == len({speaker for speaker, _ in visits}):
-            return "sessions"
-    if speakers is None or (speakers == "").any():
-        lacking = "it has" if speakers is None else f"{(speakers == '').sum():,} of its rows have"
-        raise InputError(
-            f"{table.name}: {lacking} no speaker, so one voice could be both trained and tested on. Name their column "
-            "with --speaker_column, join one with --target_labels=FILE, or accept that with --folds=rows."
-            + _its_columns(table)
-        )
-    if len(set(speakers)) < FOLDS:
-        raise InputError(f"{table.name}: {FOLDS} folds need {FOLDS} speakers, and it has {len(set(speakers))}.")
-    return "speakers"
-
-
-def cross_validation(table: Table, emotions: Sequence[str], source: Table, by: str = "auto") -> list[Fold]:
-    """Leave one session out, or else five folds of whole speakers."""
+def cross_validation(table: Table, emotions: Sequence[str], source: Table, by: str | int = "auto") -> list[Fold]:
+    """Returns a fold for each part of `splits.split`."""
     target = labelled(table, emotions)
-    kind = split_kind(target, by)
-    if kind == "rows":
-        shuffled = generator_for("row folds").permutation(len(target))
-        by_class = shuffled[np.argsort(target.class_numbers(target.classes)[shuffled], kind="stable")]
-        parts = np.argsort(by_class) % FOLDS
-    else:
-        groups = target.sessions if kind == "sessions" else target.speakers
-        assert groups is not None
-        parts = deal(groups, len(groups) if kind == "sessions" else FOLDS)
+    parts, kind, _ = split(target, by)
     splits = {}
-    for part in np.unique(parts):
+    for part in np.unique(parts[parts >= 0]):
         test = target.take(parts == part)
         if kind == "rows":
             repeated, shared = leaks.same_utterances(target, test), leaks.same_utterances(source, test)

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 BLOCK_CELLS = 250_000
 LARGEST_SCALED = 1e6  # keeps an outlier in unseen rows from overflowing a network
+PRIOR_ROWS = 2  # a speaker's mean is drawn toward the corpus's as if by this many rows
+LEAST_CLASS_SPREAD_LEFT = 0.5
 USUAL_SCORE = 3.0  # many openSMILE features have long tails beyond this z-score
 
 
@@ -75,3 +78,21 @@ def self_scaled(rows: np.ndarray, kind: str = "zscore") -> np.ndarray:
 def without_tails(scores: np.ndarray) -> np.ndarray:
     """Clipped z-scores, so that no single feature decides how sure a guess is, or how far two rows lie apart."""
     return scores.clip(-USUAL_SCORE, USUAL_SCORE)
+
+
+def speaker_sums(rows: np.ndarray, speakers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Returns each speaker's sum of rows, their number as a column, and each row's speaker as a position in those."""
+    _, members, sizes = np.unique(speakers, return_inverse=True, return_counts=True)
+    return pd.DataFrame(rows, copy=False).groupby(members).sum().to_numpy(), sizes[:, None], members
+
+
+def less_speaker_means(scores: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    """Returns z-scored rows without their speaker's mean."""
+    sums, sizes, members = speaker_sums(scores, speakers)
+    return scores - (sums / (sizes + PRIOR_ROWS)).astype(np.float32)[members]
+
+
+def keeps_classes(before: np.ndarray, after: np.ndarray, labels: np.ndarray) -> bool:
+    """Tells whether the classes still differ without the speakers' means, as they do not if a speaker has one."""
+    was, left = (class_moments(rows, labels)[:, 0].var(axis=0).sum() for rows in (before, after))
+    return bool(left >= LEAST_CLASS_SPREAD_LEFT * was)

@@ -21,6 +21,7 @@ ROW_FIELDS = {
     "label": "labels",
     "speaker": "speakers",
     "session": "sessions",
+    "fold": "folds",
     "original_label": "original_labels",
     "synthetic": "synthetic",
     "copy_of": "copy_of",
@@ -38,6 +39,7 @@ class Table:
     labels: np.ndarray | None = None
     speakers: np.ndarray | None = None
     sessions: np.ndarray | None = None
+    folds: np.ndarray | None = None  # the user's own, which `--folds=column` tests one by one
     original_labels: np.ndarray | None = None  # before a reader merged classes, such as IEMOCAP's "excited"
     synthetic: np.ndarray | None = None  # True for generated rows, which are never tested on
     copy_of: np.ndarray | None = None  # the id of the row that each row was made from, or "" for a row of its own

@@ -19,7 +19,7 @@ COMMANDS = {
     "tables": ("--source=source.csv", "--test=test.arff", "--out_dir={out}", "--target"),
     "compare": ("--source=source.csv", "--out_dir={out}", "--target"),
     "augment": ("--source=source.csv", "--out_dir={out}", "--output={out}/rows.csv", "--target"),
-    "fit": ("--source=source.csv", "--out_dir={out}", "--output={out}/model.npz", "--target"),
+    "fit": ("--source=source.csv", "--keep=augmented", "--out_dir={out}", "--output={out}/model.npz", "--target"),
     "predict": (f"--model={ROOT}/tests/fixtures/model_v1.npz", "--output={out}/labels.csv", "--input"),
 }
 TRAINING = [name for name in COMMANDS if name != "predict"]
@@ -97,6 +97,14 @@ def test_too_many_classes(refuse, tmp_path):
         ("augment", ["--lambda_cls=0,2"], "one value of --lambda_cls"),
         ("augment", ["--row_per_class=5"], "Did you mean: rows_per_class"),
         ("fit", ["--feature_set=emobase2010"], "--feature_set and --sample_rate go together"),
+        ("fit", ["--folds=1"], "--folds takes auto"),
+        ("fit", ["--folds=7"], "7 folds need 7 speakers, and it has 6"),
+        ("compare", ["--folds=column"], "needs a column named fold"),
+        ("fit", ["--rename=joy"], "pairs such as gio:happy"),
+        ("fit", ["--rename=joy:a,Joy:b"], "gives joy two names"),
+        ("augment", ["--rename=joy:happy"], "--rename names joy, which no row has"),
+        ("predict", ["--segment_seconds=2"], "needs recordings"),
+        ("predict", ["--pattern={label}/*"], "--pattern needs one folder"),
         ("predict", ["--feature_set=emobase2010", "--sample_rate=8000"], "which the flags contradict"),
     ],
 )

@@ -135,6 +135,10 @@ def model(tables, tmp_path_factory):
     return folder / "m.npz"
 
 
+def uar_of(name, printed):
+    return float(re.search(rf"{name} +([\d.]+) +\[", printed)[1])
+
+
 def fit(table, folder, *flags):
     write_table(folder / "target.parquet", [table])
     write_table(folder / "source.parquet", [made_up.source()])
@@ -143,9 +147,9 @@ def fit(table, folder, *flags):
 
 
 def test_fit_keeps_the_simpler_model_and_says_when_it_is_no_better_than_chance(tmp_path):
-    printed = fit(made_up.target(gap=0, seed=1), tmp_path)
-    real, augmented = map(float, re.search(r"real-only ([\d.]+), augmented ([\d.]+)\.", printed).groups())
-    assert augmented > real
+    printed = fit(made_up.target(gap=0, seed=1), tmp_path, "--keep=augmented")
+    assert "bring no clear gain" in printed
+    printed = fit(made_up.target(gap=0, seed=1), tmp_path, "--overwrite")
     assert "no better than chance (25.00)" in printed and "the real-only model" in printed
 
 
@@ -155,7 +159,7 @@ def test_fit_scores_all_folds_together_where_speakers_have_only_some_emotions(tm
     table.features[1::3] = table.features[::3]
     table.features[2::3] += 500
     printed = fit(table.take((table.labels == "c") == (table.speakers >= "s04")), tmp_path, "--keep=real-only")
-    assert "real-only 66.67" in printed and "no better than chance" not in printed
+    assert uar_of("real-only", printed) == 66.67 and "no better than chance" not in printed
 
 
 def test_a_pooled_model_is_scored_on_each_table_and_serves_the_second(tmp_path):
@@ -172,10 +176,12 @@ def test_a_pooled_model_is_scored_on_each_table_and_serves_the_second(tmp_path):
 
 
 def test_without_a_source_fit_and_compare_work_and_say_what_needs_one(tables, tmp_path):
-    flags = ("--target=target.parquet", f"--out_dir={tmp_path}", "--jobs=1")
-    printed = " ".join(run("fit", *flags, f"--output={tmp_path}/m.npz", cwd=tables).split())
-    assert "The CycleGAN needs --source" in printed and float(re.search(r"real-only ([\d.]+)\.", printed)[1]) > 85
-    small = ("--methods=noise,cyclegan", "--repeats=1", *tiny_classifiers("real", "real_syn"))
+    flags = ("--target=target.parquet", "--jobs=1")
+    printed = " ".join(
+        run("fit", *flags, f"--out_dir={tmp_path}/fit", f"--output={tmp_path}/m.npz", cwd=tables).split()
+    )
+    assert "mean_shift, cyclegan. They need --source" in printed and uar_of("real-only", printed) > 85
+    small = (f"--out_dir={tmp_path}", "--methods=noise,cyclegan", "--repeats=1", *tiny_classifiers("real", "real_syn"))
     printed = " ".join(run("compare", *flags, *small, "--labelled_per_class=5,all", cwd=tables).split())
     assert "Left out self_training, mean_shift, cyclegan: they need --source" in printed
     assert {row["sampler"] for row in results_in(tmp_path)["rows"]} == {None, "noise"}
@@ -210,8 +216,12 @@ def test_the_labels_are_written_in_the_format_of_their_name(model, tables, tmp_p
     for name in ("labels.parquet", "labels.tsv"):
         run("predict", *flags, f"--output={name}", cwd=tmp_path)
     stored, text = pd.read_parquet(tmp_path / "labels.parquet"), pd.read_csv(tmp_path / "labels.tsv", sep="\t")
-    assert list(stored) == list(text) == ["id", "label", *(f"p_{label}" for label in ODD_LABELS), "unfamiliar"]
-    np.testing.assert_allclose(stored.iloc[:, 2:].astype(float), text.iloc[:, 2:].astype(float), atol=1e-6)
+    assert (
+        list(stored)
+        == list(text)
+        == ["id", "label", *(f"p_{label}" for label in ODD_LABELS), "unfamiliar", "speaker", "true_label"]
+    )
+    np.testing.assert_allclose(stored.iloc[:, 2:6].astype(float), text.iloc[:, 2:6].astype(float), atol=1e-6)
     assert stored.unfamiliar.sum() <= 3
     assert ".csv, .tsv or .parquet" in refusal("predict", *flags, "--output=labels.xlsx", cwd=tmp_path)
 
@@ -227,7 +237,7 @@ def test_predict_never_replaces_a_recording(output, tmp_path):
 
 
 def test_of_two_fits_with_one_output_one_is_refused(tables, tmp_path):
-    flags = (*NAMED, *TINY_GAN, "--jobs=1", f"--out_dir={tmp_path}", f"--output={tmp_path}/m.npz")
+    flags = (*NAMED, *TINY_GAN, "--keep=augmented", "--jobs=1", f"--out_dir={tmp_path}", f"--output={tmp_path}/m.npz")
     processes = [start("fit", *flags, f"--seed={seed}", cwd=tables) for seed in (0, 1)]
     errors = "".join(process.communicate()[1] for process in processes)
     assert sorted(process.returncode for process in processes) == [0, 1]
@@ -249,8 +259,9 @@ def test_a_row_gets_the_same_answer_alone_and_in_any_column_order(model, tables,
     together = predictions(model, tables / "test.arff")
     assert np.mean([row["label"].lstrip("'") for row in together] == test.labels) > 0.85
     assert sum(float(together[0][f"p_{label}"]) for label in ODD_LABELS) == pytest.approx(1, abs=1e-5)
-    write_table(tmp_path / "one.csv", [test.take(np.array([5])).with_features(test.feature_names[::-1])])
+    write_table(tmp_path / "one.csv", [one := test.take(np.array([5])).with_features(test.feature_names[::-1])])
     assert predictions(model, tmp_path / "one.csv") == [together[5]]
+    write_table(tmp_path / "one.csv", [replace(one, speakers=None)])
     assert "at least 40 rows" in refusal(
         "predict", f"--model={model}", "--input=one.csv", "--adapt_scaling", cwd=tmp_path
     )

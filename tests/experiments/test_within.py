@@ -163,7 +163,7 @@ def test_a_full_disk_is_named(tables, tmp_path, jobs, room, cause):
         (["--source=source.csv"], "--source needs --target"),
         (["--target=target.parquet"], "name an unlabelled table with --source"),
         (["--target=target.parquet", "--source=renamed.parquet"], "renamed.parquet: its 12 feature names differ"),
-        (["--target=test.arff", "--source=source.csv"], "test.arff: 5 folds need 5 speakers"),
+        (["--target=test.arff", "--source=source.csv", "--folds=5"], "test.arff: 5 folds need 5 speakers"),
     ],
 )
 def test_bad_input_is_refused_before_training(tables, tmp_path, flags, message):

@@ -13,7 +13,8 @@ import soxr
 
 from ser_gan.audio.decoding.decoder import Decoder
 from ser_gan.audio.decoding.timeline import Block
-from ser_gan.audio.spans import MAX_CLIP_SECONDS, Flaws, TooLong, UnusableAudio
+from ser_gan.audio.silence import may_be_speech
+from ser_gan.audio.spans import MAX_CLIP_SECONDS, SILENT, Flaws, TooLong, UnusableAudio
 
 MAX_CLIP_SAMPLES = 250_000_000  # over all channels; 10 minutes of 192 kHz stereo fit
 
@@ -68,12 +69,13 @@ class ClipReader:
         steps = np.round(_mono(parts, sample_rate) * _FULL_SCALE)
         samples = np.clip(steps, -_FULL_SCALE, _FULL_SCALE - 1)
         clipped = int(np.count_nonzero(samples != steps))
-        return Clip(samples.astype(np.int16), Flaws(clipped, gaps, self._recording.decoder.other_tracks))
+        no_speech = not may_be_speech(samples / _FULL_SCALE, sample_rate)
+        return Clip(samples.astype(np.int16), Flaws(clipped, gaps, self._recording.decoder.other_tracks, no_speech))
 
     def close(self) -> None:
         """Closes the open file. The reader can still be used."""
         if self._recording:
-            self._recording.decoder.close()
+            self._recording.close()
         self._recording = None
 
 
@@ -95,6 +97,10 @@ class _Recording:
         self._kept: deque[Block] = deque()
         self._coming = self.decoder.blocks(0)
         self._failure: str | None = None
+
+    def close(self) -> None:
+        self._coming.close()
+        self.decoder.close()
 
     def span(self, start: float, end: float) -> Iterator[Block]:
         self.start = start
@@ -124,7 +130,7 @@ def _mono(parts: list[tuple[Block, slice]], sample_rate: int) -> np.ndarray:
             raise UnusableAudio("has samples that are NaN or far beyond full scale")
         stretches.append((_mix_down(channels), rate))
     if max(np.ptp(mono) for mono, _ in stretches) * _FULL_SCALE <= _SILENCE:
-        raise UnusableAudio("silent")
+        raise UnusableAudio(SILENT)
     return np.concatenate(
         [mono if rate == sample_rate else soxr.resample(mono, rate, sample_rate) for mono, rate in stretches]
     )

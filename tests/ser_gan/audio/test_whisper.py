@@ -11,6 +11,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from data_prep.extraction import table_from_audio
+from ser_gan import EmotionClassifier, load_model
 from ser_gan.audio import FeatureSettings
 from ser_gan.audio.decoding.clips import ClipReader
 from ser_gan.audio.extractors import whisper
@@ -18,9 +19,6 @@ from ser_gan.audio.extractors.whisper import WhisperExtractor
 from ser_gan.audio.extractors.whisper_weights import read_encoder, weights_file
 from ser_gan.audio.measuring import measure_files
 from ser_gan.errors import InputError
-from ser_gan.evaluation.experiment import Experiment
-from ser_gan.jobs.fit import fit_model
-from ser_gan.jobs.predict import label_files
 from ser_gan.models.whisper import Encoder
 from ser_gan.table_files import read_table, write_table
 from tests.data_prep.made_up_audio import save, save_clips, voice
@@ -129,16 +127,12 @@ def test_predict_measures_audio_as_its_models_rows_were_measured(tmp_path, other
         earlier_release.setitem(whisper.BLOCKS, "whisper-tiny", (4,))
         table, _ = measure_files(files, replace(TINY, weights=other_weights))
     table = replace(table, labels=np.tile(["low", "high"], 10), speakers=(np.arange(20) // 4).astype(str))
-    fit_model(Experiment(table, table.take(np.arange(0)), None, table.classes)).predictor.save(tmp_path / "m.npz")
-    write_table(tmp_path / "t.parquet", [table])
-
-    from_audio = label_files(tmp_path / "m.npz", files, weights=other_weights).frame
-    pd.testing.assert_frame_equal(
-        from_audio, label_files(tmp_path / "m.npz", [tmp_path / "t.parquet"]).frame, atol=1e-4
-    )
-    assert from_audio.label.tolist() == table.labels.tolist()
+    EmotionClassifier().fit(table).save(tmp_path / "m.npz")
+    model = load_model(tmp_path / "m.npz", weights=other_weights)
+    np.testing.assert_allclose(model.predict_proba(files), model.predict_proba(table), atol=1e-4)
+    assert model.predict(files).tolist() == table.labels.tolist()
     with pytest.raises(InputError, match=r"measured with other weights .* --weights"):
-        label_files(tmp_path / "m.npz", files)
+        load_model(tmp_path / "m.npz").predict(files)
 
 
 def test_bad_weights_and_settings_are_refused(tmp_path, other_weights):

@@ -37,6 +37,21 @@ def test_the_choice_with_the_best_uar_wins_and_not_the_most_accurate():
     assert best_on_validation(DATA, (1, 2, 3), predict_each) == 2
 
 
+@pytest.mark.parametrize(("wrong", "chosen"), [(4, 2), (12, 3)])
+def test_a_cautious_choice_leaves_the_middle_only_for_a_clear_gain(wrong, chosen):
+    """With six speakers the bar is 6 / sqrt(6) deviations, so a gain needs more than six rows of one class."""
+    data = replace(DATA, rows=np.column_stack([LABELS, np.arange(150)]).astype(np.float32))
+
+    def predict_each(rows, labels, unseen):
+        right = (unseen[:, 0] > 0).astype(int)
+        spoiled = right.copy()
+        spoiled[np.flatnonzero(right == 0)[: wrong // 3]] = 1
+        return 0 * right, spoiled, right
+
+    assert best_on_validation(data, (1, 2, 3), predict_each, cautious=True) == chosen
+    assert best_on_validation(data, (1, 2, 3), predict_each) == 3
+
+
 def test_linear_balances_classes_weighs_synthetic_rows_and_leaves_real_ones_unclipped():
     rows = ROWS.copy()
     rows[0, 0] = 100

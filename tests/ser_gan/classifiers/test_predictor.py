@@ -22,7 +22,7 @@ TEN, OTHERS = (CREMA_D.take((CREMA_D.speakers < "1015") == first) for first in (
 
 
 def fitted(fold):
-    return Trial(fold, None, [Fit("linear", calibrated=True)], 0).run(TrainingRun())[0]
+    return Trial(fold, None, [Fit("linear", cautious=True, calibrated=True)], 0).run(TrainingRun())[0]
 
 
 @cache
@@ -46,9 +46,9 @@ def uar(model, table, adapt=False):
 
 def test_inside_a_corpus_confidence_is_accuracy_and_few_rows_are_marked():
     made = folds.cross_validation(TEN, TEN.classes, SOURCE)
-    model = recalibrated(model_of(TEN), made, [fitted(fold) for fold in made])
-    probabilities, unfamiliar, _ = model.predict(OTHERS)
-    assert 100 * probabilities.max(axis=1).mean() == pytest.approx(accuracy(model, OTHERS), abs=5)
+    for model in (model_of(TEN), recalibrated(model_of(TEN), made, [fitted(fold) for fold in made])):
+        probabilities, unfamiliar, _ = model.predict(OTHERS)
+        assert 100 * probabilities.max(axis=1).mean() == pytest.approx(accuracy(model, OTHERS), abs=5)
     assert unfamiliar.mean() <= 0.05
     assert (labels(model, OTHERS) == labels(model_of(TEN), OTHERS)).all()
 
@@ -71,8 +71,9 @@ def test_the_sharpness_by_hand():
 def test_adapting_does_not_hurt_a_batch_of_mostly_one_emotion(emotion, others):
     chosen = OTHERS.labels == emotion
     extra = np.random.default_rng(0).choice(np.flatnonzero(~chosen), round(chosen.sum() * others / (1 - others)), False)
-    batch = OTHERS.take(np.r_[np.flatnonzero(chosen), extra])
-    assert accuracy(model_of(TEN), batch, adapt=True) >= accuracy(model_of(TEN), batch) - 3
+    named = OTHERS.take(np.r_[np.flatnonzero(chosen), extra])
+    for batch in (replace(named, speakers=None), *[named] * (emotion == "neutral")):
+        assert accuracy(model_of(TEN), batch, adapt=True) >= accuracy(model_of(TEN), batch) - 3
 
 
 @pytest.mark.parametrize(("trained", "tested"), [(EMODB, CREMA_D), (TEN, EMODB)])
@@ -87,6 +88,31 @@ def test_adapting_does_not_hurt_mostly_one_emotion_of_another_corpus(emotion, ot
     extra = np.random.default_rng(0).choice(np.flatnonzero(~chosen), round(chosen.sum() * others / (1 - others)), False)
     batch = EMODB.take(np.r_[np.flatnonzero(chosen), extra])
     assert accuracy(model_of(TEN), batch, adapt=True) >= accuracy(model_of(TEN), batch) - 3
+
+
+@pytest.mark.parametrize(("speakers", "least_gain"), [("whole", 4), ("one emotion", -3), ("three clips", -3)])
+def test_adapting_to_each_speaker(speakers, least_gain):
+    shuffled = OTHERS.take(np.random.default_rng(0).permutation(len(OTHERS)))
+    table = shuffled.take(np.argsort(shuffled.speakers, kind="stable"))
+    parts = {"whole": "", "one emotion": table.labels, "three clips": (np.arange(len(table)) // 3).astype(str)}
+    table = replace(table, speakers=np.char.add(np.char.add(table.speakers, " part "), parts[speakers]))
+    assert uar(model_of(TEN), table, adapt=True) >= uar(model_of(TEN), table) + least_gain
+
+
+def test_a_speakers_answers_depend_on_no_other_speaker_and_a_single_clip_stays_as_it_is():
+    first, together = OTHERS.speakers == OTHERS.speakers[0], model_of(TEN).predict(OTHERS, True).probabilities
+    np.testing.assert_allclose(
+        model_of(TEN).predict(OTHERS.take(first), True).probabilities, together[first], atol=1e-9
+    )
+    one = OTHERS.take(np.arange(1))
+    np.testing.assert_allclose(*(model_of(TEN).predict(one, adapt).probabilities for adapt in (True, False)))
+
+
+def test_speakers_with_one_emotion_each_teach_no_adapting():
+    table = made_up.target(("a", "b"))
+    assert not model_of(
+        replace(table, speakers=np.char.add(table.speakers, table.labels)), source=made_up.source()
+    ).knows_speakers
 
 
 def test_a_pooled_model_serves_each_corpus_as_its_own_model_does(tmp_path):

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ser_gan.classifiers.predictor import Predictor
 from ser_gan.errors import InputError
 from ser_gan.evaluation.batching import side_by_side
 from ser_gan.evaluation.experiment import Experiment, ExperimentSettings
 from ser_gan.jobs.augment import synthetic_rows
 from ser_gan.jobs.fit import fit_model
 from ser_gan.jobs.inputs import InputFiles, read_experiment
-from ser_gan.jobs.predict import label_files
+from ser_gan.jobs.predict import Labeller
 from ser_gan.presets import FAST
 from ser_gan.table_files import write_table
 from ser_gan.tables import folds
@@ -30,7 +31,7 @@ def test_from_files_to_labels_without_writing_or_printing_anything_else(tmp_path
     fitted = fit_model(read_experiment(InputFiles(["target.csv"], source="source.csv"), SETTINGS))
     assert (fitted.kept, fitted.score.mean) == ("real-only", 100)
     fitted.predictor.save("model.npz")
-    assert label_files("model.npz", ["new.csv"]).frame.label.tolist() == new.labels.tolist()
+    assert Labeller(Predictor.load("model.npz")).files(["new.csv"]).frame.label.tolist() == new.labels.tolist()
     assert len(list(tmp_path.iterdir())) == 4 and not capfd.readouterr().out
 
 
@@ -59,13 +60,15 @@ def test_a_copy_goes_wherever_its_row_goes_and_is_never_tested_on():
     assert set(made[0].source.copy_of) == {"", *made[0].train.ids}
 
 
-def test_a_model_learns_from_copies():
+def test_a_model_learns_from_copies_unless_it_is_real_only():
     """Only the copies tell the classes apart, and only by the last feature."""
     table = with_copies(made_up.target(("a", "b"), gap=0))
     table.features[table.is_made, -1] += np.where(table.labels[table.is_made] == "b", 150, -150)
-    predictor = fit_model(Experiment(table, SOURCE, None, table.classes, SETTINGS), keep="real-only").predictor
-    copies = table.take(table.is_made)
-    assert predictor.predict(copies).probabilities.argmax(axis=1).tolist() == copies.class_numbers(("a", "b")).tolist()
+    weight = {}
+    for keep in ("best", "real-only"):
+        predictor = fit_model(Experiment(table, SOURCE, None, table.classes, SETTINGS), keep=keep).predictor
+        weight[keep] = predictor.arrays["corpus0/weights"][1, -2]
+    assert weight["best"] > 3 * abs(weight["real-only"])
 
 
 def test_tasks_share_each_batch_and_a_refusal_comes_before_any():

@@ -145,7 +145,6 @@ def test_row_folds_are_stratified():
         (TARGET, ("angry", "hapy"), "no real row is labelled hapy"),
         (TARGET, ("angry",), "only one class"),
         (replace(TARGET, labels=None), (), "no labels"),
-        (made_up.target(speakers=4), EMOTIONS, "5 folds need 5 speakers, and it has 4"),
         (replace(TARGET, speakers=None), EMOTIONS, "--folds=rows"),
         (replace(TARGET, speakers=np.where(np.arange(120) == 3, "", TARGET.speakers)), EMOTIONS, "1 of its rows"),
         (
