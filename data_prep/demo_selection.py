@@ -1,6 +1,7 @@
 """Which rows of the open corpora are in the demo, and how their values are rounded."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +15,8 @@ LIBRISPEECH_ROWS = 2_432  # at most, shared equally between its speakers
 SIGNIFICANT_BITS = 11
 
 
-def demo_table(corpus: str, full: Table) -> Table:
-    """Returns the demo's rows of a corpus, rounded."""
+def demo_tables(corpus: str, full: Table) -> dict[str, Table]:
+    """Returns the demo's rows of a corpus, and for a donor those of its speakers' other emotions, by file name."""
     if full.speakers is None or (full.labels is None and corpus != "librispeech"):
         raise InputError(f"{full.name}: lacks the speakers or the labels of {corpus}.")
     feature_set = full.feature_set or demo.FEATURE_SETS[0]
@@ -25,8 +26,17 @@ def demo_table(corpus: str, full: Table) -> Table:
         table = full.take(np.isin(full.ids, demo.load(corpus).ids))
     else:
         table = {"crema_d": _crema_d, "librispeech": _librispeech, "emodb": _four_emotions}[corpus](full)
-    features = round_to_bits(table.features, SIGNIFICANT_BITS)
-    return replace(table, features=features, corpus=corpus, feature_set=feature_set, sample_rate=16_000)
+    tables = {corpus: table}
+    if full.labels is not None and corpus in demo.LICENCES:
+        others = np.isin(full.speakers, table.speaker_names) & ~np.isin(full.labels, THESIS_EMOTIONS)
+        tables[corpus + demo.OTHER_EMOTIONS] = full.take(others)
+    facts: dict[str, Any] = {"corpus": corpus, "feature_set": feature_set, "sample_rate": 16_000}
+    return {
+        demo.file_name(name, feature_set): replace(
+            rows, features=round_to_bits(rows.features, SIGNIFICANT_BITS), **facts
+        )
+        for name, rows in tables.items()
+    }
 
 
 def round_to_bits(values: np.ndarray, bits: int) -> np.ndarray:

@@ -32,6 +32,10 @@ LABEL_BY_SUBFOLDER = flags.DEFINE_bool(
 SEGMENT_SECONDS = flags.DEFINE_float(
     "segment_seconds", None, "Cut recordings into clips of about this length, from 0.5 to 400."
 )
+COPIES = flags.DEFINE_integer(
+    "copies", 0, "Also measure this many copies of each clip, as if recorded elsewhere. Try 2.", 0, 20
+)
+SEED = flags.DEFINE_integer("seed", 0, "Seed of the copies' rooms, microphones, noise and pauses.")
 WORKERS = flags.DEFINE_integer("workers", None, "Processes. The default is one for each core.", lower_bound=1)
 column_flags.define()
 
@@ -47,7 +51,15 @@ def main() -> None:
 
     source, output = Path(INPUT.value).expanduser(), Path(OUTPUT.value).expanduser()
     features = FeatureSettings(FEATURE_SET.value, SAMPLE_RATE.value, WEIGHTS.value)
-    holders: tuple[flags.FlagHolder, ...] = (PATTERN, LABEL_BY_SUBFOLDER, SEGMENT_SECONDS, WORKERS, OVERWRITE)
+    holders: tuple[flags.FlagHolder, ...] = (
+        PATTERN,
+        LABEL_BY_SUBFOLDER,
+        SEGMENT_SECONDS,
+        WORKERS,
+        OVERWRITE,
+        COPIES,
+        SEED,
+    )
     options: dict[str, Any] = {flag.name: flag.value for flag in holders} | {"rename": column_flags.new_names()}
     settings = ExtractionSettings(CORPUS.value, source, output, features, column_flags.choices(), **options)
     if settings.workers == 1:  # it then works in this process, where TensorFlow would take every core
@@ -59,11 +71,13 @@ def main() -> None:
     for ids in report.identical:
         print(f"Identical audio, all kept: {', '.join(ids)}")
     is_counted = settings.pattern and not settings.segment_seconds and not report.skipped  # before the work
-    for line in (*report.lines, *(() if is_counted else count_lines(listing.utterances, listing.published))):
+    clips = [each for each in listing.utterances if not each.copy]
+    for line in (*report.lines, *(() if is_counted else count_lines(clips, listing.published))):
         print(line)
-    kept, skipped = len(listing.utterances), len(report.skipped)
+    kept, skipped = len(clips), len(report.skipped)
+    copies = f", and {len(listing.utterances) - kept:,} of perturbed copies" * bool(settings.copies)
     measured = f"{features.feature_set} at {features.sample_rate:,} Hz"
-    print(f"Wrote {output}: {kept:,} rows of {measured}. Skipped {skipped:,}.")
+    print(f"Wrote {output}: {kept:,} rows of {measured}{copies}. Skipped {skipped:,}.")
     check_few_skipped(str(source), skipped, kept, str(output))
 
 

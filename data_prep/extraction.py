@@ -45,6 +45,8 @@ class ExtractionSettings:
     segment_seconds: float | None = None
     workers: int | None = None
     overwrite: bool = False
+    copies: int = 0
+    seed: int = 0
 
 
 def table_from_audio(
@@ -75,8 +77,9 @@ def extract_corpus(
         if settings.segment_seconds:
             with progress("Finding lengths", "files") as advance:
                 listing = _in_segments(listing, settings.segment_seconds, advance)
+        clips = [part for each in listing.utterances for part in each.with_copies(settings.copies, settings.seed)]
         with progress("Extracting", "clips") as advance:
-            kept, report = _write(listing.utterances, settings, advance)
+            kept, report = _write(clips, settings, advance)
     return replace(listing, utterances=kept), replace(report, skipped=listing.skipped + report.skipped)
 
 
@@ -136,4 +139,5 @@ def _described(output: Path, utterances: list[Utterance], extractor: Extractor) 
     """Returns the table of these utterances, with all but its feature values."""
     roles = ("label", "speaker", "session", "fold", "original_label")
     cells = {role: [getattr(each, role) for each in utterances] for role in roles}
+    cells["copy_of"] = [each.copy.of if each.copy else "" for each in utterances]
     return replace(empty_table(str(output), utterances, extractor), **row_fields(output, cells))

@@ -106,4 +106,5 @@ def _key(span: Span, method: object) -> bytes:
         stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     except (OSError, UnicodeEncodeError):
         stamp = None  # it will be skipped as unreadable
-    return hashlib.sha256(repr((method, str(span.file.absolute()), stamp, span.start, span.end)).encode()).digest()
+    place = (str(span.file.absolute()), stamp, span.start, span.end, span.copy)
+    return hashlib.sha256(repr((method, place)).encode()).digest()

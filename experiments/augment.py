@@ -5,10 +5,11 @@ python -m experiments.augment --target=labelled.parquet --source=unlabelled.parq
 
 from collections.abc import Iterator
 
-from absl.flags import DEFINE_integer
+from absl.flags import DEFINE_enum, DEFINE_integer
 
 from data_prep.cli.console import Progress, run_command
 from experiments.cli import command, flags
+from ser_gan.samplers import SAMPLERS
 
 
 def main() -> None:
@@ -16,6 +17,8 @@ def main() -> None:
 
     from experiments.cli import provenance, settings
     from experiments.cli.tensorflow_start import load_tensorflow
+    from ser_gan.evaluation.augmenters import needs_of
+    from ser_gan.evaluation.experiment import check_has_donors
     from ser_gan.jobs import augment
     from ser_gan.runtime.outputs import claimed_output
     from ser_gan.runtime.training_run import TrainingRun
@@ -24,20 +27,23 @@ def main() -> None:
 
     check_table_name(output := flags.required_path("output"))
     with claimed_output(output, settings.input_files().paths, flags.given("overwrite")):
-        experiment = settings.experiment()
-        training = augment.training(experiment)
-        source, classes = experiment.whole[0].source, len(experiment.emotions)
-        if (per_class := flags.given("rows_per_class", len(source))) > len(source):
-            experiment.notes.append(f"The source has only {len(source):,} rows, so synthetic rows will repeat.")
-        check_table_fits(output, per_class * classes, len(source.feature_names))
-        with command.running(experiment, provenance.describe("augment", experiment)) as runner:
-            runner([training])
-        load_tensorflow(joblib.cpu_count())
+        experiment = settings.experiment(borrows=False)
+        if settings.input_files().donors:
+            check_has_donors(experiment)
+        sampler, classes = augment.sampler_name(experiment, flags.given("sampler")), len(experiment.emotions)
+        networks, natural = SAMPLERS[sampler].has_networks, augment.natural_count(experiment, sampler)
+        if (per_class := flags.given("rows_per_class", natural)) > natural and needs_of(sampler):
+            experiment.notes.append(f"A class has only {natural:,} rows to start from, so synthetic rows will repeat.")
+        check_table_fits(output, per_class * classes, len(experiment.target.feature_names))
+        with command.running(experiment, provenance.describe("augment", experiment, networks), networks) as runner:
+            runner([augment.training(experiment, sampler)])
+        if networks:
+            load_tensorflow(joblib.cpu_count())
         with Progress("Writing", "rows") as progress:
 
             def batches() -> Iterator[Table]:
                 progress(done := 0, per_class * classes)
-                for batch in augment.synthetic_rows(experiment, per_class, TrainingRun(command.store())):
+                for batch in augment.synthetic_rows(experiment, per_class, TrainingRun(command.store()), sampler):
                     yield batch
                     progress(done := done + len(batch), per_class * classes)
 
@@ -47,6 +53,7 @@ def main() -> None:
 
 if __name__ == "__main__":
     flags.define_output("The synthetic table: .parquet, .csv, .tsv or .arff.")
-    DEFINE_integer("rows_per_class", None, "Rows to make. Default: one for each source row.", lower_bound=1)
-    command.define_job_flags()
+    DEFINE_integer("rows_per_class", None, "Rows to make. Default: one for each source or borrowed row.", lower_bound=1)
+    DEFINE_enum("sampler", None, SAMPLERS, "Default: borrowed with --borrow, and else cyclegan.", case_sensitive=False)
+    command.define_job_flags(parts=["gan", *flags.SAHU], borrow="none")
     run_command(main)

@@ -1,4 +1,4 @@
-"""Tells whether augmentation helps on a corpus: every sampler against real rows alone, with intervals.
+"""Tells what helps on a corpus: every method against real rows alone, with intervals, and the one to use.
 
 Within --target by default; across corpora with --test.
 """
@@ -20,7 +20,10 @@ def main() -> None:
     methods = {name.strip().lower() for name in flags.given("methods", SAMPLERS)}
     if unknown := methods - set(SAMPLERS):
         raise InputError(f"--methods has no {min(unknown)}. Choose from {', '.join(SAMPLERS)}.")
-    command.run_studies("compare", {"comparison": {"sizes": sizes, "methods": methods}}, as_thesis=False)
+    from experiments.cli.fit_command import fit_command
+
+    options = {"sizes": sizes, "methods": methods, "fit_command": fit_command}
+    command.run_studies("compare", {"comparison": options}, as_thesis=False)
 
 
 if __name__ == "__main__":

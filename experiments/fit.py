@@ -6,11 +6,12 @@ python -m experiments.fit --target=labelled.parquet --output=model.npz
 from dataclasses import replace
 from typing import Any
 
-from absl.flags import DEFINE_enum
+from absl.flags import DEFINE_bool, DEFINE_enum
 
 from data_prep.cli.console import run_command
 from experiments.cli import command, flags
 from ser_gan.errors import InputError
+from ser_gan.samplers import SAMPLERS
 
 
 def main() -> None:
@@ -19,7 +20,7 @@ def main() -> None:
     from experiments.reporting.items import Sheet
     from experiments.reporting.results import Results
     from experiments.studies import conducting, fitting
-    from ser_gan.jobs.fit import AUGMENTED, fit_model
+    from ser_gan.jobs.fit import fit_model, recipe_for
     from ser_gan.jobs.predict import declared
     from ser_gan.runtime.outputs import claimed_output
     from ser_gan.table_files import TABLE_ENDINGS
@@ -30,9 +31,10 @@ def main() -> None:
     with claimed_output(output, settings.input_files().paths, flags.given("overwrite")):
         experiment = settings.experiment(real_only=keep == "real-only")
         features = declared(experiment.target.name, experiment.target, settings.feature_settings())
-        run = provenance.describe("fit", experiment, networks=keep == AUGMENTED)
-        with command.running(experiment, run, networks=keep == AUGMENTED) as runner:
-            fitted = fit_model(experiment, runner, keep)
+        recipe = recipe_for(experiment, keep, flags.given("sampler"), flags.given("copies"))
+        run = provenance.describe("fit", experiment, recipe.has_networks)
+        with command.running(experiment, run, recipe.has_networks) as runner:
+            fitted = fit_model(experiment, runner, recipe)
         recorded: dict[str, Any] = (
             {"feature_set": features.feature_set, "sample_rate": features.sample_rate} if features else {}
         )
@@ -46,6 +48,8 @@ def main() -> None:
     print("", *map(formats.wrapped, fitting.remarks(fitted)), sep="\n")
     for path, uar in zip(flags.paths("target"), fitted.score.by_table, strict=False):
         print(f"UAR of the model on {path}: {uar:.2f}.")
+    if fitted.on_test and experiment.test:
+        print(f"UAR of the model on {experiment.test.name}, one file at a time: {fitted.on_test.mean:.2f}.")
     print(f"Report: {folder / 'report.html'}\nWrote {output}: the {fitted.kept} model, trained on all speakers.")
 
 
@@ -55,7 +59,9 @@ if __name__ == "__main__":
         "keep",
         "best",
         ["best", "real-only", "augmented"],
-        "best adds synthetic rows that need no GAN, where they clearly help. augmented adds the CycleGAN's.",
+        "best uses borrowed rows, copies, and any GAN-free sampler that clearly helps. augmented trains a CycleGAN.",
     )
-    command.define_job_flags(*flags.FEATURES, "folds", *flags.WORKERS)
+    DEFINE_enum("sampler", None, [*SAMPLERS, "none"], "Always use this sampler's rows.", case_sensitive=False)
+    DEFINE_bool("copies", True, "Learn from the perturbed copies that `extract --copies` measured.")
+    command.define_job_flags(*flags.TEST, *flags.FEATURES, "folds", *flags.WORKERS, parts=["gan", *flags.SAHU])
     run_command(main)

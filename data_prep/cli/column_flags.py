@@ -7,6 +7,8 @@ from absl import flags
 from ser_gan.column_choices import ColumnChoices
 from ser_gan.errors import InputError
 
+NAMES = (*(field.name for field in fields(ColumnChoices)), "rename")
+
 
 def define() -> None:
     """Defines one flag for each field of ColumnChoices, and --rename."""

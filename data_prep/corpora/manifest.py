@@ -99,5 +99,5 @@ def _clips(path: Path, rows: DescribedRows) -> list[Utterance]:
         if end is not None and end <= (start or 0):
             raise InputError(f"{path}: line {line:,} ends at {end:g} s, which is not after its start.")
         known = {role: str(cells[row]) for role, cells in facts.items()}
-        clips.append(Utterance(ids[row].strip() or file, path.parent / file, start, end, **known))
+        clips.append(Utterance(ids[row].strip() or file, path.parent / file, start, end, copy=None, **known))
     return clips

@@ -22,9 +22,10 @@ def define_thesis_flags(parts: Sequence[str], *names: str, **defaults: str) -> N
     flags.define_settings(parts)
 
 
-def define_job_flags(*names: str, parts: Sequence[str] = ("gan",), domain_shift: str = "0") -> None:
+def define_job_flags(*names: str, parts: Sequence[str] = ("gan",), **defaults: str) -> None:
     """Defines the same for a command that serves a user's own corpus."""
-    flags.define(*flags.TRAINING, *names, "self_label", preset="fast", lambda_cls="2", domain_shift=domain_shift)
+    usual = {"preset": "fast", "lambda_cls": "2", "domain_shift": "0", "borrow": "bundled, where the features match"}
+    flags.define(*flags.TRAINING, *names, "self_label", **usual | defaults)
     flags.define_settings(parts)
 
 

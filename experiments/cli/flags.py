@@ -19,6 +19,12 @@ SHARED: dict[str, tuple[Any, Any, str]] = {
     "target": (flags.DEFINE_multi_string, None, "Labelled table. For several corpora, list them with commas."),
     "target_labels": (flags.DEFINE_multi_string, None, "File of id, label, speaker and session for each --target."),
     "source": (flags.DEFINE_string, None, "Unlabelled table. Default: the bundled LibriSpeech rows."),
+    "borrow": (
+        flags.DEFINE_multi_string,
+        None,
+        "Labelled tables to learn from and never to score on, with commas between. `bundled` is CREMA-D and EmoDB, "
+        "and `none` is none.",
+    ),
     "demo_features": (flags.DEFINE_string, None, "Without --target: emobase2010, the default, or whisper-base."),
     "emotions": (flags.DEFINE_list, None, "Labels to keep."),
     "test": (flags.DEFINE_string, None, "Labelled table of a second corpus, to test on."),

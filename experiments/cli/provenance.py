@@ -17,7 +17,10 @@ from ser_gan.settings import shown
 from ser_gan.tables import Table
 
 PACKAGES = ("ser-gan", "tensorflow", "keras", "numpy", "scikit-learn", "imbalanced-learn")
-OWN_FLAGS = ("feature_counts", "labelled_per_class", "methods", "domain_shift", "self_label", "fold", "stages", "keep")
+OWN_FLAGS = (
+    *("feature_counts", "labelled_per_class", "methods", "domain_shift", "self_label", "fold", "stages"),
+    *("keep", "sampler", "copies"),
+)
 
 
 def versions() -> dict[str, Any]:
@@ -48,6 +51,7 @@ def describe(command: str, experiment: Experiment, networks: bool = True) -> dic
     settings.pop("lambda_cls", None)
     thesis = THESIS.flat()
     tables = {"target": experiment.target, "source": experiment.source, "test": experiment.test}
+    tables |= {f"donor {number}": donor for number, donor in enumerate(experiment.donors, 1)}
     return {
         "command": shlex.join(["python", "-m", f"experiments.{command}", *sys.argv[1:]]),
         "demo": not flags.given("target"),

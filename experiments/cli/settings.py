@@ -15,12 +15,12 @@ from ser_gan.presets import PRESETS, Preset, flag_name
 from ser_gan.table_files.renaming import Renaming
 
 
-def input_files() -> InputFiles:
+def input_files(borrows: bool = True) -> InputFiles:
     source, test, labels = map(flags.path, ("source", "test", "test_labels"))
     targets = flags.paths("target"), flags.paths("target_labels")
-    return InputFiles(
-        *targets, source, test, labels, column_flags.choices(), flags.given("demo_features"), column_flags.new_names()
-    )
+    columns, features, new_names = column_flags.choices(), flags.given("demo_features"), column_flags.new_names()
+    donors = flags.paths("borrow") or (None if borrows else ())
+    return InputFiles(*targets, source, test, labels, columns, features, new_names, donors)
 
 
 def feature_settings() -> FeatureSettings | None:
@@ -37,8 +37,8 @@ def preset_name(as_thesis: bool) -> str:
     return flags.given("preset", "thesis" if as_thesis and flags.given("target") else "fast")
 
 
-def experiment(as_thesis: bool = False, real_only: bool = False) -> Experiment:
-    """Reads the tables that the flags name, with the settings that they give."""
+def experiment(as_thesis: bool = False, real_only: bool = False, borrows: bool = True) -> Experiment:
+    """Reads the tables that the flags name, with the settings that they give. `borrows` is the default of --borrow."""
     preset = PRESETS[preset_name(as_thesis)]
     if as_thesis:  # the thesis defines syn_0 to syn_3 by Eq. 3.4 alone
         preset = replace(preset, gan=replace(preset.gan, lambda_mean_std=0))
@@ -52,7 +52,7 @@ def experiment(as_thesis: bool = False, real_only: bool = False) -> Experiment:
     settings = ExperimentSettings(
         preset, tuple(sorted(lambdas)) or None, real_only=real_only, as_thesis=as_thesis, **typed
     )
-    read = read_experiment(input_files(), settings)
+    read = read_experiment(input_files(borrows), settings)
     if as_thesis and "test" in flags.FLAGS and not flags.given("target"):
         read = replace(
             read, test=Renaming(column_flags.new_names()).applied_to(demo.load("emodb", read.target.feature_set))

@@ -42,4 +42,4 @@ def closing(results: Results, items: Sequence[Item], folder: Path) -> str:
     files = f"Results: {folder / 'results.json'}\nReport:  {folder / 'report.html'}"
     demo = "These figures are from the demo data, not from IEMOCAP." if results.run["demo"] else ""
     verdicts = map(wrapped, results.verdicts)
-    return "\n" + "\n\n".join(filter(None, [*blocks, "\n".join(claims), demo, files, *verdicts]))
+    return "\n" + "\n\n".join(filter(None, [*blocks, "\n".join(claims), demo, files, *verdicts, *results.commands]))

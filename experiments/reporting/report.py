@@ -51,5 +51,6 @@ def _files(results: Results, items: list[Item]) -> dict[str, bytes]:
         items=items,
         pictures=pictures,
         verdicts=results.verdicts,
+        commands=results.commands,
     )
     return files | {"report.html": page.encode()}

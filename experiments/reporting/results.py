@@ -49,8 +49,18 @@ class Results:
 
     @property
     def verdicts(self) -> list[str]:
-        """The closing sentence of each study that has one."""
-        return [facts["verdict"] for facts in self.facts.values() if "verdict" in facts]
+        """The closing sentences of each study that has any."""
+        verdicts = [facts["verdict"] for facts in self.facts.values() if "verdict" in facts]
+        return verdicts + [advice["text"] for advice in self._recommendations]
+
+    @property
+    def commands(self) -> list[str]:
+        """The commands that the studies recommend."""
+        return [advice["command"] for advice in self._recommendations if advice["command"]]
+
+    @property
+    def _recommendations(self) -> list[dict[str, Any]]:
+        return [facts["recommendation"] for facts in self.facts.values() if "recommendation" in facts]
 
     def arrays_of(self, study: str) -> Arrays:
         return under(study, self.arrays)

@@ -1,6 +1,6 @@
 """Every augmenter against the best method that uses real rows alone."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -10,16 +10,19 @@ import numpy as np
 
 from experiments.studies.comparison_report import BEST, report
 from experiments.studies.conducting import StudyResults
+from experiments.studies.recommendation import recommend
 from experiments.studies.thesis_conditions import fold_facts, real_conditions
 from experiments.studies.verdict import Gains, verdict
 from ser_gan.classifiers import CLASSIFIERS
 from ser_gan.classifiers.base import VALIDATION_FOLDS
 from ser_gan.evaluation import augmenters
 from ser_gan.evaluation.batching import side_by_side
+from ser_gan.evaluation.choosing import NO_SAMPLER
 from ser_gan.evaluation.classifying import Classify
 from ser_gan.evaluation.conditions import Condition, Outcome, Run, find
 from ser_gan.evaluation.descriptions import Novelty
-from ser_gan.evaluation.experiment import NO_SOURCE, Experiment, check_has_source
+from ser_gan.evaluation.experiment import NO_SOURCE, Experiment
+from ser_gan.evaluation.recipes import REAL_ROWS, Recipe
 from ser_gan.samplers import SAMPLERS
 from ser_gan.tables.folds import Fold, validation_folds, with_fewer_labels
 from ser_gan.tables.splits import FOLDS
@@ -27,6 +30,7 @@ from ser_gan.tables.splits import FOLDS
 __all__ = ["measure", "report"]
 
 SCALINGS = ("by_training", "by_itself")  # of the test rows
+DEFAULT, COPIES = "default of fit", "copies"
 SHIFT_ACROSS_CORPORA = 1.0
 COPY_DISTANCE = 0.1  # as a share of the distance at which an unseen real row lies
 
@@ -72,10 +76,27 @@ def _with_gains(outcome: Outcome, scaling: str, **references: Outcome) -> Outcom
     return replace(outcome, gains={name: outcome.score.gain_over(score) for name, score in scores.items()})
 
 
+def _recipes(experiment: Experiment, methods: Collection[str], shift: float) -> dict[Recipe, str]:
+    """Returns each recipe that the tables allow with its name, first the default of `fit`."""
+    wanted = {*methods, "cyclegan", "self_training", *["mean_shift"] * bool(shift)}  # the verdict needs them
+    names = [name for name in SAMPLERS if name in wanted and augmenters.needs_of(name) <= experiment.offers]
+    if not experiment.source:
+        sourced = [name for name in SAMPLERS if "source" in augmenters.needs_of(name)]
+        experiment.notes.append(f"Left out {', '.join(sourced)}: they need --source, as {NO_SOURCE}.")
+    if not names or (set(methods) != set(SAMPLERS) and not set(methods) & set(names)):
+        Recipe(min(methods, default="cyclegan")).check(experiment)
+    recipes = {Recipe(domain_shift=experiment.settings.domain_shift or 0.0): DEFAULT}
+    if _folds(experiment, None)[0].copies:
+        recipes[Recipe(NO_SAMPLER, borrows=False)] = COPIES
+    recipes |= {Recipe(name, "donors" in augmenters.needs_of(name), False): name for name in names}
+    shifted = [name for name in names if shift and "domain_shift" in SAMPLERS[name]().get_params()]
+    return recipes | {Recipe(name, False, False, shift): name for name in shifted}
+
+
 def _at_size(
-    experiment: Experiment, size: int | None, variants: Sequence[tuple[str, float]], runner: Run
-) -> StudyResults:
-    """Scores the real-only methods, and each sampler with each of its domain shifts, on one size of labelled set."""
+    experiment: Experiment, size: int | None, recipes: Mapping[Recipe, str], runner: Run
+) -> tuple[StudyResults, dict[Recipe, Outcome]]:
+    """Scores the real-only methods and each recipe on one size of labelled set."""
     settings, folds, tags = experiment.settings, _folds(experiment, size), {"labelled_per_class": size}
     inner = (validation_folds(fold, VALIDATION_FOLDS) for fold in folds)
     validating = [_real_only(experiment, parts, tags, 1) if parts else [] for parts in inner]
@@ -83,56 +104,64 @@ def _at_size(
     outcomes = runner([*tested, *chain.from_iterable(validating)])
     real = [outcomes[each] for each in tested]
     best = _best_of(real, [[outcomes[each] for each in rivals] for rivals in validating], settings.repeats)
-    linear, synthetic = find(real, condition="linear"), []
-    for name, shift in variants:
-        lambda_cls = settings.only_gan.lambda_cls if name == "cyclegan" else None
-        named = tags | {"sampler": name, "domain_shift": shift, "lambda_cls": lambda_cls}
-        for with_real in (True, False):
-            condition = augmenters.augmented(linear, augmenters.sampler_named(name, settings, shift), with_real)
-            synthetic.append(replace(condition, tags=named, seeds=settings.gan_seeds))
-    novelty = [replace(each, measurement=Novelty(), seeds=1) for each in synthetic[::2]]
-    outcomes = runner(synthetic + novelty)
+    linear, added, alone = find(real, condition="linear"), {}, []
+    for recipe, name in recipes.items():
+        lambda_cls = settings.only_gan.lambda_cls if name.endswith("cyclegan") else None
+        named = tags | {"sampler": name, "domain_shift": recipe.domain_shift, "lambda_cls": lambda_cls}
+        added[recipe] = replace(recipe.condition(experiment, folds, "real+syn", linear), tags=named)
+        if sampler := added[recipe].sampler:
+            added[recipe] = replace(added[recipe], seeds=settings.gan_seeds)
+            alone.append(replace(augmenters.synthetic_alone(linear, sampler), tags=named, seeds=settings.gan_seeds))
+    novelty = [replace(each, measurement=Novelty(), seeds=1) for each in alone]
+    outcomes = runner([*added.values(), *alone, *novelty])
 
-    scored = []
+    scored, synthetic = [], [outcomes[each] for each in (*added.values(), *alone)]
     for scaling in SCALINGS:
         scored += [_with_gains(best, scaling), *(_with_gains(each, scaling, gain=best) for each in real)]
-        scored += [_with_gains(outcomes[each], scaling, gain=best, gain_over_linear=linear) for each in synthetic]
-    return StudyResults(scored, {"novelty": [_novelty(outcomes[each]) for each in novelty]})
+        scored += [_with_gains(each, scaling, gain=best, gain_over_linear=linear) for each in synthetic]
+    by_recipe = {recipe: outcomes[condition] for recipe, condition in added.items()} | {REAL_ROWS: linear}
+    return StudyResults(scored, {"novelty": [_novelty(outcomes[each]) for each in novelty]}), by_recipe
+
+
+def _verdict(found: StudyResults, recipes: Mapping[Recipe, str], size: int | None, shift: float) -> str:
+    largest = {
+        (name, each.domain_shift): find(
+            found.scored, condition="real+syn", sampler=name, domain_shift=each.domain_shift
+        )
+        for each, name in recipes.items()
+    }
+    without_gan = largest.get(("mean_shift", shift) if shift else ("self_training", 0.0))
+    gans_share = largest["cyclegan", shift].score.gain_over(without_gan.score) if without_gan else None
+    return verdict({key: Gains(*each.gains.values()) for key, each in largest.items()}, size, shift, gans_share)
 
 
 def measure(
-    experiment: Experiment, runner: Run, sizes: Sequence[int | None] = (None,), methods: Collection[str] = SAMPLERS
+    experiment: Experiment,
+    runner: Run,
+    sizes: Sequence[int | None] = (None,),
+    methods: Collection[str] = SAMPLERS,
+    fit_command: Callable[[Recipe, Experiment], str] | None = None,
 ) -> StudyResults:
     """`sizes` are numbers of labelled rows per class, where None is all. `methods` are names of samplers."""
     self_label, shift = experiment.settings.self_label, experiment.settings.domain_shift
     if shift is None:
         shift = 0.0 if experiment.test is None or self_label or not experiment.source else SHIFT_ACROSS_CORPORA
-    wanted = {*methods, "cyclegan", *["mean_shift"] * bool(shift)}  # the verdict needs them
-    names = [name for name in SAMPLERS if (self_label if name == "self_training" else name in wanted)]
-    if not experiment.source:
-        sourced = [name for name in SAMPLERS if "source" in SAMPLERS[name]().get_params()]
-        names = [name for name in names if name not in sourced]
-        experiment.notes.append(f"Left out {', '.join(sourced)}: they need --source, as {NO_SOURCE}.")
-        if not names:
-            check_has_source(experiment.target, experiment.source)
-    variants = [(name, 0.0) for name in names]
-    variants += [(name, shift) for name in names if shift and "domain_shift" in SAMPLERS[name]().get_params()]
-    found = side_by_side([partial(_at_size, experiment, size, variants) for size in sizes], runner)
+    recipes = _recipes(experiment, methods, shift)
+    found = side_by_side([partial(_at_size, experiment, size, recipes) for size in sizes], runner)
+    largest, tested = found[-1]
 
-    largest = {
-        (name, moved): find(found[-1].scored, condition="real+syn", sampler=name, domain_shift=moved)
-        for name, moved in variants
-    }
-    without_gan = largest.get(("mean_shift", shift) if shift else ("self_training", 0.0))
-    gans_share = largest["cyclegan", shift].score.gain_over(without_gan.score) if without_gan else None
+    def retrained(recipe: Recipe, folds: Sequence[Fold]) -> Condition:
+        return recipe.condition(experiment, folds, "validation", tested[REAL_ROWS])
+
+    advice = recommend(tested, None if experiment.test else retrained, runner)
     facts = {
         "split": experiment.split if experiment.test is None else None,
         "folds": fold_facts(_folds(experiment, None)),
         "sizes": sizes,
         "domain_shift": shift,
-        "novelty": found[-1].facts["novelty"],
-        "verdict": verdict(
-            {key: Gains(*each.gains.values()) for key, each in largest.items()}, sizes[-1], shift, gans_share
-        ),
+        "novelty": largest.facts["novelty"],
+        "verdict": _verdict(largest, recipes, sizes[-1], shift),
+        "recommendation": advice.facts(tested, recipes | {REAL_ROWS: "linear"}, sizes[-1])
+        | {"command": fit_command and fit_command(advice.recipe, experiment)},
     }
-    return StudyResults([outcome for each in found for outcome in each.scored], facts)
+    return StudyResults([outcome for each, _ in found for outcome in each.scored], facts)

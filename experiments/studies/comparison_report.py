@@ -38,8 +38,13 @@ def _rows(results: Results, size: int | None, scaling: str = "by_training", **ta
     return results.select(labelled_per_class=size, test_scaling=scaling, **tags)
 
 
+def _ranked(rows: list[Row]) -> list[Row]:
+    """Puts the methods that add rows after the real-only ones, the best first."""
+    return sorted(rows, key=lambda row: (1, -row["uar_mean"]) if row["sampler"] else (0, 0))
+
+
 def _sheet(results: Results, size: int | None, where: str) -> Sheet:
-    rows, (best,) = _rows(results, size), _rows(results, size, condition=BEST)
+    rows, (best,) = _ranked(_rows(results, size)), _rows(results, size, condition=BEST)
     alone = {
         _name(row): f"{row['uar_mean']:.2f} ({row['uar_mean'] / (best['uar_mean'] or 1):.2f})"
         for row in rows
@@ -72,7 +77,7 @@ def report(results: Results) -> list[Item]:
     sizes = facts["sizes"]
     gains = {
         amount(size): {"linear, real rows alone": _gain(_rows(results, size, condition="linear")[0])}
-        | {_name(row): _gain(row) for row in _rows(results, size, condition="real+syn")}
+        | {_name(row): _gain(row) for row in _ranked(_rows(results, size, condition="real+syn"))}
         for size in sizes
     }
     items: list[Item] = [_sheet(results, size, where) for size in sizes]

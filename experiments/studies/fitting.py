@@ -40,13 +40,21 @@ def found(experiment: Experiment, fitted: FittedModel) -> StudyResults:
 def remarks(fitted: FittedModel) -> list[str]:
     """Returns the sentences that the scores need beside them."""
     score, plain, lines = fitted.score, fitted.scores[REAL_ONLY], []
-    if fitted.kept == AUGMENTED:
+    results, about = fitted.tested.results, fitted.predictor.about
+    if fitted.kept != REAL_ONLY:
         gain, helps, hurts = score.gain_over(plain), score.clearly_beats(plain), plain.clearly_beats(score)
         effect = "clearly help" if helps else "clearly hurt" if hurts else "bring no clear gain"
         doubt = ", from too few rows to be sure" if gain.low > 0 and not helps else ""
-        lines.append(f"Synthetic rows {effect}: {gain} points, with the 95% interval{doubt}.")
-    elif any(result["facts/could_choose"] for result in fitted.tested.results):
-        chosen = Counter(str(result["facts/chosen"]) for result in fitted.tested.results).most_common()
+        subject = "Synthetic rows" if fitted.kept == AUGMENTED else f"The added rows ({fitted.kept})"
+        lines.append(f"{subject} {effect} in this corpus: {gain} points, with the 95% interval{doubt}.")
+    if about["donors"]:
+        used = sum(bool(result["facts/borrowing"]) for result in results)
+        lines.append(
+            f"It borrows from {' and '.join(about['donors'])}. Validation kept their weights as a prior in {used} of "
+            f"{len(results)} folds. Rows from another corpus are always labelled with their help."
+        )
+    if fitted.tried and any(result["facts/could_choose"] for result in results):
+        chosen = Counter(str(result["facts/sampled"]) for result in results).most_common()
         lines.append(
             f"Each fold tried {', '.join(fitted.tried)} on its training speakers, and needed a clear gain. They chose "
             f"{', '.join(f'{name} in {count}' for name, count in chosen)}."

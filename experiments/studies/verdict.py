@@ -58,6 +58,10 @@ def verdict(gains: Mapping[tuple[str, float], Gains], size: int | None, shift: f
         sentences.append(
             f"The GAN adds {gans_share} to {'a mean shift with the same domain shift' if shift else 'them'}."
         )
+    if (mapped := gains.get(("borrowed_cyclegan", 0.0))) and (moved := gains.get(("borrowed", 0.0))):
+        sentences.append(
+            f"Borrowed rows give {mapped.over_linear} through the CycleGAN, and {moved.over_linear} when recentred."
+        )
     if others and not ours.helps:
         sentences.append(others)
     return " ".join(sentences)

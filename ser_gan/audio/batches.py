@@ -8,7 +8,7 @@ from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
@@ -85,10 +85,10 @@ class _Measurer:
 
     def __call__(self, spans: Sequence[Span], max_seconds: float) -> list[Row | UnusableAudio]:
         outcomes: dict[int, Row | UnusableAudio] = {}
-        clips, rate = {}, self._extractor.settings.sample_rate
+        clips = {}
         for at, span in enumerate(spans):
             try:
-                clips[at] = self.reader.read(span.file, span.start, span.end, rate, max_seconds)
+                clips[at] = self._clip(span, max_seconds)
             except UnusableAudio as problem:
                 outcomes[at] = type(problem)(str(problem))  # its traceback would keep the decoded sound
         order = sorted(clips, key=lambda at: len(clips[at].samples))
@@ -101,6 +101,15 @@ class _Measurer:
             else:
                 outcomes[at] = UnusableAudio("gives features that are not finite")
         return [outcomes[at] for at in range(len(spans))]
+
+    def _clip(self, span: Span, max_seconds: float) -> Any:
+        rate = self._extractor.settings.sample_rate
+        clip = self.reader.read(span.file, span.start, span.end, rate, max_seconds)
+        if not span.copy:
+            return clip
+        from ser_gan.audio.perturbing import perturbed
+
+        return clip._replace(samples=perturbed(clip.samples, rate, span.copy.seed, span.copy.number))
 
 
 @lru_cache(maxsize=1)

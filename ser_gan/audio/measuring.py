@@ -79,12 +79,14 @@ def measure_missing(
             else:
                 reasons[at] = str(outcome)
             advance(done, len(spans))
-    skipped = [Skipped(str(spans[at]), reasons[at]) for at in sorted(reasons)]
-    kept = [at for at in range(len(spans)) if at not in reasons]
+    failed = {spans[at].id for at in reasons}
+    orphans = {at for at, span in enumerate(spans) if span.copy and span.copy.of in failed}
+    skipped = [Skipped(str(spans[at]), reasons[at]) for at in sorted(reasons.keys() - orphans)]
+    kept = [at for at in range(len(spans)) if at not in reasons and at not in orphans]
     if not kept and not (allow_silence and set(reasons.values()) == {SILENT}):
         raise InputError(f"{name}: no clip gave features. {some_of(skipped)}.")
     flaws, ids_by_audio = {}, defaultdict(list)
-    for at in kept:
+    for at in (at for at in kept if not spans[at].copy):
         _, digest, flaws[spans[at].id] = rows[at]
         ids_by_audio[digest].append(spans[at].id)
     return kept, AudioReport(skipped, list(_flaw_lines(flaws)), [ids for ids in ids_by_audio.values() if len(ids) > 1])

@@ -1,7 +1,7 @@
 """The spans of audio that are to be measured, and what can go wrong with them."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -13,6 +13,14 @@ MAX_SKIPPED_SHARE = 0.1
 SILENT = "silent"  # the reason for skipping a clip whose samples do not vary
 
 
+class Copy(NamedTuple):
+    """Says which of a span's perturbed copies this is."""
+
+    of: str
+    number: int
+    seed: int
+
+
 @dataclass(frozen=True, slots=True)
 class Span:
     """Names a file, or the part of it between two times, that gives one row."""
@@ -21,9 +29,16 @@ class Span:
     file: Path
     start: float | None = None  # seconds
     end: float | None = None
+    copy: Copy | None = field(default=None, kw_only=True)  # where it is a perturbed copy of another span
 
     def __str__(self) -> str:
-        return str(self.file) if self.start is None and self.end is None else f"{self.file} ({self.id})"
+        is_whole = self.start is None and self.end is None and not self.copy
+        return str(self.file) if is_whole else f"{self.file} ({self.id})"
+
+    def with_copies(self, count: int, seed: int) -> list[Self]:
+        """Returns itself, and then its copies."""
+        copies = (Copy(self.id, number, seed) for number in range(1, count + 1))
+        return [self, *(replace(self, id=f"{self.id}#copy{copy.number}", copy=copy) for copy in copies)]
 
     def segments(self, seconds: float, file_seconds: float) -> list[Self]:
         """Returns its segments. A remainder of less than half a segment joins the last one, so no audio is lost."""

@@ -26,10 +26,15 @@ class TrainingSet:
     labels: np.ndarray
     groups: np.ndarray  # the speaker of each real row
     classes: int
+    prior: np.ndarray | None = None  # the weights that a regression is drawn toward; NaN for a class that has none
+    copy_count: int = 0  # of the synthetic rows, the last so many are perturbed copies of real ones
 
     @property
     def real_count(self) -> int:
         return len(self.groups)
+
+    def first(self, count: int) -> "TrainingSet":
+        return replace(self, rows=self.rows[:count], labels=self.labels[:count], groups=self.groups[:count])
 
     def synthetic_only(self) -> "TrainingSet":
         start = self.real_count

@@ -10,6 +10,7 @@ MOST_RANGE_ROWS = 10_000
 # A row's rank is the share of held-out speakers' rows that lay nearer to the training rows than it does.
 DOUBTFUL_RANK, UNFAMILIAR_RANK = 0.9, 0.98
 LEAST_TRUST = 0.16  # across four open corpora, a model's answers are right this much of the way from chance to always
+FOREIGN_TRUST, WHISPER_FOREIGN_TRUST = 0.3, 0.55  # the same for a model with weights for unfamiliar rows
 
 
 class UsualRange(NamedTuple):
@@ -33,9 +34,9 @@ def ranks(distances: np.ndarray, held_out: np.ndarray) -> np.ndarray:
     return np.searchsorted(held_out, distances) / len(held_out)
 
 
-def trust_at(rank: np.ndarray) -> np.ndarray:
+def trust_at(rank: np.ndarray, least: float = LEAST_TRUST) -> np.ndarray:
     """A rank that is not known gets full trust."""
-    return np.interp(np.nan_to_num(rank), (DOUBTFUL_RANK, UNFAMILIAR_RANK), (1, LEAST_TRUST))
+    return np.interp(np.nan_to_num(rank), (DOUBTFUL_RANK, UNFAMILIAR_RANK), (1, least))
 
 
 def trusted_probabilities(logits: np.ndarray, trust: np.ndarray) -> np.ndarray:

@@ -33,6 +33,8 @@ class CorpusModel:
     emotion_axis: np.ndarray | None = None  # along which the classes differ most, scaled to a variance of 1
     voices: VoiceModel | None = None  # where the training rows had speakers
     sharpness: np.ndarray | float = 1.0  # the factor on its logits
+    foreign_weights: np.ndarray | None = None  # for unfamiliar rows, where it had donors or copies to learn them from
+    elsewhere: np.ndarray | None = None  # the weights of a logit that is above 0 for clipped rows of other corpora
 
     def to_arrays(self) -> Arrays:
         """Returns what a model file holds of it."""
@@ -45,15 +47,22 @@ class CorpusModel:
         voices = VoiceModel(**found) if (found := under("voices", arrays)) else None
         return cls(**{name: array for name, array in arrays.items() if "/" not in name}, voices=voices)
 
-    def logits(self, scores: np.ndarray, speakers: np.ndarray | None = None) -> tuple[np.ndarray, float]:
+    def logits(
+        self, scores: np.ndarray, ranks: np.ndarray | None = None, speakers: np.ndarray | None = None
+    ) -> tuple[np.ndarray, float]:
         """Returns the logits of z-scored rows, adapted to each named speaker, and the furthest that any was."""
-        found, furthest = logits(self.weights, scores), 0.0
+        plain, furthest = logits(self.weights, scores), 0.0
+        found = plain * self.sharpness
+        if self.foreign_weights is not None and ranks is not None:
+            unfamiliar = ranks > confidence.UNFAMILIAR_RANK
+            found[unfamiliar] = logits(self.foreign_weights, scores[unfamiliar])
         if self.voices and speakers is not None:
             for name, rows in pd.Series(speakers).groupby(speakers).indices.items():
                 if name:
-                    found[rows], share = self.voices.adapted(scores[rows], found[rows])
+                    voiceless, share = self.voices.adapted(scores[rows], plain[rows])
+                    found[rows] += share * (voiceless * self.sharpness - found[rows])
                     furthest = max(furthest, share)
-        return found * self.sharpness, furthest
+        return found, furthest
 
     def scale(self, rows: np.ndarray) -> np.ndarray:
         return Scaler(*self.scaler).scale(rows)
@@ -62,7 +71,10 @@ class CorpusModel:
         """How unlike the training rows each z-scored row is, from 0 to 1. NaN where the model cannot tell."""
         if self.usual_range is None or self.held_out_distances is None:
             return np.full(len(scores), np.nan)
-        return confidence.ranks(UsualRange(*self.usual_range).distance(scores), self.held_out_distances)
+        ranks = confidence.ranks(UsualRange(*self.usual_range).distance(scores), self.held_out_distances)
+        if self.elsewhere is not None:
+            ranks[logits(self.elsewhere, without_tails(scores))[:, 0] > 0] = 1
+        return ranks
 
     def foreignness(self, scores: np.ndarray) -> np.ndarray:
         """For each z-scored row, a value that is at most 0 in this model's corpus and at least 1 in another."""
@@ -81,9 +93,9 @@ class CorpusModel:
         """Returns the model with its logits multiplied by `factor`, which changes no label."""
         return replace(self, sharpness=self.sharpness * factor)
 
-    def calibrated(self, own: Table, classes: tuple[str, ...], c: float) -> "CorpusModel":
+    def calibrated(self, own: Table, classes: tuple[str, ...], c: float, prior: np.ndarray | None) -> "CorpusModel":
         """Learns the usual range from the training rows, and from held-out speakers how sure to be and to adapt."""
-        data = TrainingSet(self.scale(own.features), own.class_numbers(classes), own.groups, len(classes))
+        data = TrainingSet(self.scale(own.features), own.class_numbers(classes), own.groups, len(classes), prior)
         # Of a large corpus, some speakers are enough to hold out.
         parts = max(1, min(round(len(own) / HELD_OUT_ROWS), len(set(own.groups)) // LEAST_HELD_OUT_SPEAKERS))
         some = own.take(deal(own.groups, parts) == 0)
@@ -99,7 +111,7 @@ class CorpusModel:
             known, unseen = scaler.scale(some.features[~held_out]), scaler.scale(some.features[held_out])
             distances[held_out] = UsualRange.fit(known).distance(unseen)
             if len(set(labels[~held_out])) > 1:
-                part = TrainingSet(known, labels[~held_out], some.groups[~held_out], len(classes))
+                part = TrainingSet(known, labels[~held_out], some.groups[~held_out], len(classes), prior)
                 found, tested[held_out] = logits(Linear((c,)).fit(part)["weights"], unseen), True
                 found = both_answers(unseen, found, *fit_voiceless(part, c)) if has_voices else found
                 answers[held_out, : found.shape[1]] = found

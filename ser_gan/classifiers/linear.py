@@ -8,15 +8,16 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from ser_gan.classifiers.base import TrainingSet, Watch, best_on_validation
+from ser_gan.classifiers.prior import ABSENT_CLASS_LOGIT, completed, regression_from
 from ser_gan.runtime.archives import Arrays
 from ser_gan.runtime.training_run import TrainingRun
 
 # A feature that barely varies in a few real rows can give new rows z-scores in the thousands, which stall the solver.
 LARGEST_SYNTHETIC_SCORE = 20.0
-ABSENT_CLASS_LOGIT = -1e12
+FEW_ROWS_PER_CLASS = 30  # fewer need a larger C to move a regression off its prior
 
 
-def _balance(labels: np.ndarray) -> np.ndarray:
+def balance(labels: np.ndarray) -> np.ndarray:
     """Row weights with a mean of 1, under which every class weighs the same."""
     _, members, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     return len(labels) / (len(sizes) * sizes[members])
@@ -29,6 +30,7 @@ class Linear:
     c_values: tuple[float, ...] = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 1.0)
     synthetic_weight: float = 0.1  # of all synthetic rows together, against all real ones
     cautious: bool = False  # as in `best_on_validation`
+    copy_weight: float = 0.0  # as `synthetic_weight`, of the perturbed copies
 
     def train(self, data: TrainingSet, seed: int, run: TrainingRun, watch: Watch) -> Arrays:
         return self.fit(data)
@@ -38,16 +40,23 @@ class Linear:
             return LogisticRegression(warm_start=True, tol=1e-3, max_iter=2000)
 
         def predict_each(rows: np.ndarray, labels: np.ndarray, unseen: np.ndarray) -> Iterator[np.ndarray]:
-            model, balance = regression(), _balance(labels)
-            return (model.set_params(C=c).fit(rows, labels, balance).predict(unseen) for c in self.c_values)
+            model, weights = regression(), balance(labels)
+            return (model.set_params(C=c).fit(rows, labels, weights).predict(unseen) for c in self.c_values)
 
         c = best_on_validation(data, self.c_values, predict_each, self.cautious)
-        real, synthetic = map(_balance, np.split(data.labels, [data.real_count]))
-        if len(real) and len(synthetic):
-            synthetic *= self.synthetic_weight * len(real) / len(synthetic)
+        ends = [data.real_count, len(data.labels) - data.copy_count]
+        real, synthetic, copies = map(balance, np.split(data.labels, ends))
+        for part, weight in ((synthetic, self.synthetic_weight), (copies, self.copy_weight)):
+            if len(real) and len(part):
+                part *= weight * len(real) / len(part)
         rows = data.rows.clip(-LARGEST_SYNTHETIC_SCORE, LARGEST_SYNTHETIC_SCORE)
         rows[: data.real_count] = data.rows[: data.real_count]
-        model = regression().set_params(C=c).fit(rows, data.labels, np.concatenate([real, synthetic]))
+        row_weights = np.concatenate([real, synthetic, copies])
+        if data.prior is not None:
+            prior = completed(data.prior, rows[: len(real)], data.labels[: len(real)])
+            looser = c * max(1, FEW_ROWS_PER_CLASS * data.classes / len(real))
+            return {"weights": regression_from(prior, rows, data.labels, row_weights, looser), "facts/C": np.array(c)}
+        model = regression().set_params(C=c).fit(rows, data.labels, row_weights)
         fitted = np.column_stack([model.coef_, model.intercept_])
         weights = np.zeros((data.classes, fitted.shape[1]), fitted.dtype)
         weights[np.setdiff1d(range(data.classes), model.classes_), -1] = ABSENT_CLASS_LOGIT

@@ -81,6 +81,13 @@ class Predictor:
         """Whether it can adapt to each speaker."""
         return any(model.voices for model in self._models)
 
+    @property
+    def _least_trust(self) -> float:
+        if self._models[0].foreign_weights is None:
+            return confidence.LEAST_TRUST
+        is_whisper = self.feature_names[0].startswith("whisper")
+        return confidence.WHISPER_FOREIGN_TRUST if is_whisper else confidence.FOREIGN_TRUST
+
     def _routed(self, rows: np.ndarray, whole: bool = False) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:
         """In blocks, unless `whole`: the numbers of some rows, the number of their corpus, and their z-scores in it."""
         for block in np.split(np.arange(len(rows)), [] if whole else range(BLOCK_ROWS, len(rows), BLOCK_ROWS)):
@@ -95,22 +102,22 @@ class Predictor:
         """Each row's score for each class, and how unlike the training rows it is."""
         scores, ranks = np.empty((len(table), len(self.classes))), np.empty(len(table))
         for numbers, corpus, scaled in self._routed(self._rows_of(table)):
-            scores[numbers], _ = self._models[corpus].logits(scaled)
             ranks[numbers] = self._models[corpus].ranks(scaled)
+            scores[numbers], _ = self._models[corpus].logits(scaled, ranks[numbers])
         return scores, ranks
 
     def predict(self, table: Table, adapt_scaling: bool = False) -> Answers:
         """A row's answer depends on the other rows only with `adapt_scaling`."""
         scores, ranks = self.logits_and_ranks(table)
         trust, unfamiliar = (
-            confidence.trust_at(ranks),
+            confidence.trust_at(ranks, self._least_trust),
             None if np.isnan(ranks).any() else ranks > confidence.UNFAMILIAR_RANK,
         )
         if adapt_scaling:
-            return self._adapted(table, trust)._replace(unfamiliar=unfamiliar)
+            return self._adapted(table, ranks, trust)._replace(unfamiliar=unfamiliar)
         return Answers(confidence.trusted_probabilities(scores, trust), unfamiliar, 0.0)
 
-    def _adapted(self, table: Table, trust: np.ndarray) -> Answers:
+    def _adapted(self, table: Table, ranks: np.ndarray, trust: np.ndarray) -> Answers:
         """Adapts to each speaker, and z-scores the batch by itself as far as it is a mixed one from another corpus.
 
         Otherwise a batch's mean differs through its emotions, which scaling would erase.
@@ -128,15 +135,15 @@ class Predictor:
         own, shares = np.empty((len(table), len(self.classes))), [0.0]
         foreignness, corpora = np.empty(len(table)), np.empty(len(table), int)
         for numbers, corpus, scaled in self._routed(rows, whole=True):
-            own[numbers], furthest = self._models[corpus].logits(scaled, speakers[numbers])
+            own[numbers], furthest = self._models[corpus].logits(scaled, ranks[numbers], speakers[numbers])
             foreignness[numbers], corpora[numbers] = self._models[corpus].foreignness(scaled), corpus
             shares.append(furthest)
         probabilities, model = confidence.trusted_probabilities(own, trust), self._models[np.bincount(corpora).argmax()]
         if share := is_large * float(np.median(foreignness).clip(0, 1)):
             share *= model.mixedness(scores := self_scaled(rows))
-            trust = np.full(len(rows), 1 if model.usual_range is None else ADAPTED_TRUST)
+            trust = np.full(len(rows), 1 if model.usual_range is None else max(ADAPTED_TRUST, self._least_trust))
             probabilities += share * (
-                confidence.trusted_probabilities(model.logits(scores, speakers)[0], trust) - probabilities
+                confidence.trusted_probabilities(model.logits(scores, None, speakers)[0], trust) - probabilities
             )
         return Answers(probabilities, None, max(share, *shares))
 

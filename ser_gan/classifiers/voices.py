@@ -4,7 +4,7 @@ Z-scoring each speaker's rows removes the voice, and also the emotion if the spe
 the classifiers' answers first tells how likely the rows are an even mix of all classes, and not mostly one or two.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -34,7 +34,7 @@ def fit_voiceless(data: TrainingSet, c: float) -> tuple[np.ndarray, np.ndarray]:
     """Returns the weights of a regression on `voiceless` rows, and each feature's variance within a speaker."""
     variance = less_speaker_means(data.rows, data.groups).var(axis=0) + 1e-6
     rows = voiceless(data.rows, data.groups, variance)
-    return Linear((c,)).fit(TrainingSet(rows, data.labels, data.groups, data.classes))["weights"], variance
+    return Linear((c,)).fit(replace(data, rows=rows))["weights"], variance
 
 
 def both_answers(scores: np.ndarray, plain: np.ndarray, weights: np.ndarray, variance: np.ndarray) -> np.ndarray:
@@ -68,12 +68,11 @@ class VoiceModel:
         return cls(*fit_voiceless(data, c), contrasts @ axes, means @ axes, variances)
 
     def adapted(self, scores: np.ndarray, plain: np.ndarray) -> tuple[np.ndarray, float]:
-        """Returns the logits of one speaker's z-scored rows, and how far they went from `plain` to the voiceless."""
+        """Returns the voiceless regression's logits for one speaker's z-scored rows, and how far to trust them."""
         judged = slice(None, None, 1 + len(scores) // MOST_JUDGED_ROWS)
         answers = both_answers(scores[judged], plain[judged], self.weights, self.variance) @ self.axes
         share = self._chance_of_even_mix(answers) * (len(scores) - 1) / (len(scores) - 1 + HALF_TRUSTED_ROWS - 1)
-        own = logits(self.weights, voiceless(scores, np.zeros(len(scores)), self.variance))
-        return share * own + (1 - share) * plain, share
+        return logits(self.weights, voiceless(scores, np.zeros(len(scores)), self.variance)), share
 
     def _chance_of_even_mix(self, answers: np.ndarray) -> float:
         """Finds the likeliest offset under each mix by EM, and compares how well they then explain the rows."""

@@ -1,8 +1,10 @@
-"""Chooses a model's synthetic rows on validation speakers, so that a fold's score is that of the choosing too."""
+"""Chooses what a model learns from on validation speakers, so that a fold's score is that of the choosing too."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,43 +19,96 @@ from ser_gan.samplers.base import Sampler
 from ser_gan.tables import leaks
 from ser_gan.tables.folds import Fold, validation_folds
 
-REAL_ONLY = "real-only"
-LEAST_ROWS_PER_CLASS = 50
+REAL_ONLY, NO_SAMPLER = "real-only", "none"
+LEAST_ROWS_PER_CLASS, ENOUGH_VALIDATION_ROWS = 50, 1500
+CLEAR_AMONG_SEVERAL = 2.8  # standard deviations, as in `metrics.clear_margin`
+BORROWING = (0.7, 0.35, 0.0)  # the factor on the donors' weights: where it starts, and what it may fall to
+COPY_WEIGHT, FEW_ROWS_PER_CLASS = 0.5, 25  # of all copies against all real rows; it falls beyond so many
+ENOUGH_TO_LOWER = 1.25  # standard deviations
+
+Way = TypeVar("Way")
+
+
+def winner(scores: Sequence[Score], deviations: float) -> int:
+    """Returns the position of the score that is most clearly above the first, or else 0."""
+    return int(np.argmax([0, *(score.margin_over(scores[0], deviations) for score in scores[1:])]))
+
+
+def validated_winner(
+    ways: Sequence[Way],
+    inner: Sequence[Fold],
+    predictions: Callable[[Sequence[Way], Sequence[Fold]], list[list[np.ndarray]]],
+    deviations: float,
+) -> Way:
+    """Returns the `winner` on the folds. A way that gains nothing on the first of them is not trained on the rest."""
+    if not inner or len(ways) == 1:
+        return ways[0]
+    first = predictions(ways, inner[:1])
+    left = [
+        at for at in range(len(ways)) if not at or Score(inner[:1], first[at]).mean > Score(inner[:1], first[0]).mean
+    ]
+    rest = predictions([ways[at] for at in left], inner[1:]) if left[1:] and inner[1:] else [[] for _ in left]
+    scores = [Score(inner, first[at] + more, may_pool=True) for at, more in zip(left, rest, strict=True)]
+    return ways[left[winner(scores, deviations)]]
+
+
+def choosing_folds(fold: Fold, with_source: bool = False) -> list[Fold]:
+    """Returns the validation folds, or as many of them as a large corpus needs."""
+    inner = validation_folds(fold, VALIDATION_FOLDS, with_source)
+    return inner[: 1 + np.searchsorted(np.cumsum([len(each.test) for each in inner]), ENOUGH_VALIDATION_ROWS)]
 
 
 @dataclass(frozen=True)
 class FitBest:
-    """Trains as `Fit` does, with the sampler that gains most among those that clearly gain, or else with none."""
+    """Trains the model that `fit` saves.
+
+    Donors and copies start at weights that suit most corpora, which validation may lower. The trial's own sampler is
+    always used. Without one, the best of `samplers` is, if it clearly gains.
+    """
 
     samplers: Sequence[Sampler] = ()
     name: str = "best"
+    borrows: bool = False
+    copies: bool = False
+    c_values: tuple[float, ...] | None = None
 
     def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
-        """Returns what `Fit` does, the choice, and the predictions of the model on real rows alone."""
-        plain = Fit(REAL_ONLY, cautious=True, calibrated=True).measure(trial, run)
-        inner = validation_folds(trial.fold, VALIDATION_FOLDS) if self.samplers else []
-        facts = {"facts/chosen": np.array(REAL_ONLY), "facts/could_choose": np.array(bool(inner))}
-        facts[REAL_ONLY] = plain.get("by_training", np.empty((1, 0), int))
-        fit = Fit(self.name, tuple(plain["facts/C"].ravel().tolist()))
-        if not inner or (best := self._best(fit, inner, trial.seed)) is None:
-            return plain | facts
+        """Returns what `Fit` does, the choices, and the predictions of the model on real rows alone."""
+        fold, quiet = trial.fold, TrainingRun(run.store)
+        borrows, copies = self.borrows and bool(fold.donors), self.copies and bool(fold.copies)
+        chooses = borrows or copies or bool(self.samplers)
+        is_plain = not (chooses or trial.sampler)
+        result = Fit(REAL_ONLY, self.c_values, calibrated=is_plain).measure(replace(trial, sampler=None), quiet)
+        real_only = result.get("by_training", np.empty((1, 0), int))
+        fit, inner = Fit(self.name, tuple(result["facts/C"].ravel().tolist())), choosing_folds(fold) if chooses else []
+
+        @cache
+        def validated(fit: Fit, sampler: Sampler | None, at: int) -> Arrays:
+            return _fitted(fit, inner[at], sampler and _unaware_of(sampler, inner[at]), trial.seed, quiet)
+
+        def lowered(fits: Sequence[Fit]) -> Fit:
+            found = [[validated(each, None, at)["by_training"] for at in range(len(inner))] for each in fits]
+            return fits[winner([Score(inner, each, may_pool=True) for each in found], ENOUGH_TO_LOWER) if inner else 0]
+
+        def predictions(samplers: Sequence[Sampler | None], folds: Sequence[Fold]) -> list[list[np.ndarray]]:
+            return [[validated(fit, each, inner.index(part))["by_training"] for part in folds] for each in samplers]
+
+        if borrows:
+            fit = lowered([replace(fit, borrowing=factor) for factor in BORROWING])
+        if copies:
+            start = COPY_WEIGHT * min(1, FEW_ROWS_PER_CLASS / fold.train.class_sizes.mean())
+            fit = lowered([replace(fit, copy_weight=float(weight)) for weight in (start, 0)])
+        sampler = trial.sampler or validated_winner([None, *self.samplers], inner, predictions, CLEAR_AMONG_SEVERAL)
         fit = replace(fit, calibrated=True)
-        validations = [_fitted(fit, fold, _unaware_of(best, fold), trial.seed) for fold in inner]
-        result = _fitted(fit, trial.fold, best, trial.seed)
-        model = recalibrated(predictor_from(trial.fold, result), inner, validations)
-        return result | prefixed("model", model.arrays) | facts | {"facts/chosen": np.array(best.title)}
-
-    def _best(self, fit: Fit, inner: Sequence[Fold], seed: int) -> Sampler | None:
-        def validated(sampler: Sampler | None, folds: Sequence[Fold]) -> list[np.ndarray]:
-            return [_fitted(fit, fold, sampler and _unaware_of(sampler, fold), seed)["by_training"] for fold in folds]
-
-        real, scores = validated(None, inner), {}
-        for sampler in self.samplers:
-            first = validated(sampler, inner[:1])  # a gain that this third of the speakers lacks would not be clear
-            if Score(inner[:1], first).mean > Score(inner[:1], real[:1]).mean:
-                scores[sampler] = Score(inner, first + validated(sampler, inner[1:]), may_pool=True)
-        gaining = [each for each in scores if scores[each].clearly_beats(Score(inner, real, may_pool=True))]
-        return max(gaining, key=lambda sampler: scores[sampler].mean, default=None)
+        if sampler and not trial.sampler:
+            result = _fitted(fit, fold, sampler, trial.seed, quiet)
+            validations = [validated(fit, sampler, at) for at in range(len(inner))]
+            result |= prefixed("model", recalibrated(predictor_from(fold, result), inner, validations).arrays)
+        elif not is_plain:
+            result = fit.for_sampler(sampler).measure(trial, run)
+        facts = {"sampled": sampler.title if sampler else NO_SAMPLER, "could_choose": bool(inner)}
+        facts |= {"borrowing": fit.borrowing or 0.0, "copy_weight": fit.copy_weight or 0.0}
+        return result | {REAL_ONLY: real_only} | {f"facts/{name}": np.array(fact) for name, fact in facts.items()}
 
 
 def _unaware_of(sampler: Sampler, fold: Fold) -> Sampler | None:
@@ -65,8 +120,8 @@ def _unaware_of(sampler: Sampler, fold: Fold) -> Sampler | None:
     return copy(sampler).set_params(source=unseen) if unseen else None
 
 
-def _fitted(fit: Fit, fold: Fold, sampler: Sampler | None, seed: int) -> Arrays:
+def _fitted(fit: Fit, fold: Fold, sampler: Sampler | None, seed: int, run: TrainingRun) -> Arrays:
     count = int(np.clip(fold.train.class_sizes.mean(), LEAST_ROWS_PER_CLASS, ROWS_PER_CLASS))
     count = ROWS_PER_CLASS if getattr(sampler, "self_label", False) else count  # enough to hold its guesses
     sampler = sampler and copy(sampler).set_params(random_state=seed)
-    return fit.for_sampler(sampler).measure(Trial(fold, sampler, [], seed, count, False), TrainingRun())
+    return fit.for_sampler(sampler).measure(Trial(fold, sampler, [], seed, count, False), run)

@@ -16,9 +16,10 @@ from ser_gan.evaluation.classifying import Classify
 from ser_gan.evaluation.fitting import Fit
 from ser_gan.evaluation.trials import Measurement, Trial
 from ser_gan.samplers.base import Sampler
-from ser_gan.samplers.cyclegan import CycleGANSampler
+from ser_gan.samplers.cyclegan import CycleGanTraining
 from ser_gan.samplers.sahu import AutoEncoderSampler, ConditionalGANSampler
 from ser_gan.samplers.self_labelling import KEPT_SHARE, MOST_ROWS
+from ser_gan.samplers.sourced import SourcedSampler
 from ser_gan.settings import GanSettings
 from ser_gan.tables import Table
 
@@ -41,7 +42,7 @@ def pretrain_step(settings: GanSettings, width: int) -> float:
 
 def weight_count(trial: Trial) -> int:
     """Returns the size of the trial's model, where it is large enough to matter for memory and disk."""
-    if not isinstance(trial.sampler, CycleGANSampler):
+    if not isinstance(trial.sampler, CycleGanTraining):
         return 0
     settings, width = trial.sampler.settings, len(trial.fold.train.feature_names)
     pair = _weights(width, settings.generator_hidden, width) + _weights(width, settings.discriminator_hidden, 1)
@@ -55,9 +56,9 @@ def learning_work(sampler: Sampler, table: Table) -> dict[str, float]:
 
 
 @learning_work.register
-def cyclegan_work(sampler: CycleGANSampler, table: Table) -> dict[str, float]:
+def cyclegan_work(sampler: CycleGanTraining, table: Table) -> dict[str, float]:
     settings, width, sizes = sampler.settings, len(table.feature_names), table.class_sizes
-    if sampler.self_label:
+    if isinstance(sampler, SourcedSampler) and sampler.self_label:
         sizes = sizes + int(KEPT_SHARE * min(len(sampler.source), MOST_ROWS) / len(sizes))
     cycling = pretrain_step(settings, width)
     judging = _update(settings.batch_size, width, settings.discriminator_hidden, 1)

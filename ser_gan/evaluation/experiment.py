@@ -54,6 +54,13 @@ class Experiment:
     emotions: tuple[str, ...]
     settings: ExperimentSettings = field(default_factory=ExperimentSettings)
     notes: list[str] = field(default_factory=list)  # what the user should know; making folds adds to them
+    donors: tuple[Table, ...] = ()  # other corpora's rows of these emotions
+
+    @property
+    def offers(self) -> set[str]:
+        """What it has for a sampler, beside the target."""
+        has = {"source": len(self.source), "donors": len(self.donors), "guesses": self.settings.self_label}
+        return {name for name, amount in has.items() if amount}
 
     @cached_property
     def within(self) -> list[Fold]:
@@ -89,4 +96,13 @@ class Experiment:
         if any(fold.removed_from_source for fold in made):
             counts = some_of((f"{fold.removed_from_source:,}" for fold in made), 10)
             self.notes.append(f"Source rows left out, per fold, for sharing a test row or a speaker's name: {counts}.")
-        return [replace(fold, seed=self.settings.seed) for fold in made]
+        return [replace(fold, seed=self.settings.seed, donors=self.donors) for fold in made]
+
+
+def check_has_donors(experiment: Experiment) -> None:
+    """Refuses work that needs borrowed rows, where there are none."""
+    if not experiment.donors:
+        raise InputError(
+            f"{experiment.target.name}: there is nothing to borrow. --borrow must name a corpus with its features, two "
+            f"of its labels ({some_of(experiment.emotions, 12)}) and other speakers."
+        )

@@ -10,6 +10,7 @@ from ser_gan.classifiers.base import TrainingSet
 from ser_gan.classifiers.corpus_model import CorpusModel
 from ser_gan.classifiers.linear import Linear, logits
 from ser_gan.classifiers.predictor import Predictor
+from ser_gan.evaluation.borrowing import donors_prior, elsewhere_weights, foreign_weights, prior_of
 from ser_gan.evaluation.classifying import log_outcome
 from ser_gan.evaluation.trials import Trial
 from ser_gan.runtime.archives import Arrays, prefixed, under
@@ -32,8 +33,10 @@ class Fit:
     name: str
     c_values: tuple[float, ...] | None = None  # one for each corpus; None tunes them on validation speakers
     synthetic_weight: float = Linear.synthetic_weight
-    cautious: bool = False  # in tuning C, as `fit` is; `compare` tunes as it does the thesis's rival
-    calibrated: bool = False  # which takes time and changes no label, so only a model that may be saved needs it
+    calibrated: bool = False  # which takes time, and changes a label only through the weights for unfamiliar rows
+    # With None, the donors or the copies are not used. With 0, only the weights for unfamiliar rows use them.
+    borrowing: float | None = None  # the factor on the donors' weights, as a prior
+    copy_weight: float | None = None
 
     def for_sampler(self, sampler: Sampler | None) -> "Fit":
         """Returns this measurement with the weight that suits the sampler's rows."""
@@ -44,10 +47,7 @@ class Fit:
         fold = trial.fold
         train, test = fold.as_given
         corpora = distinct_corpora(train)
-        # Synthetic rows weigh as much as the self-labelled rows that they were learned from.
-        guessed = getattr(trial.sampler and trial.fitted_sampler, "self_labelled_rows_", 0) / len(train)
-        weight = min(max(guessed, self.synthetic_weight), LARGEST_WEIGHT)
-        models, c_values = self._models(train, corpora, _made_rows(trial), weight)
+        models, c_values = self._models(trial, corpora, run)
         result = prefixed("model", Predictor.arrays_of(models, _gate(train, corpora)))
         result["facts/C"] = np.squeeze(c_values)
         if len(test):
@@ -60,37 +60,60 @@ class Fit:
             log_outcome(run.monitor, trial, self.name, vars(self), result["by_training"])
         return result
 
-    def _models(
-        self, train: Table, corpora: np.ndarray, synthetic: TrainingSet, weight: float
-    ) -> tuple[list[CorpusModel], list[float]]:
+    def _models(self, trial: Trial, corpora: np.ndarray, run: TrainingRun) -> tuple[list[CorpusModel], list[float]]:
+        train = trial.fold.as_given[0]
+        (sampled, prior), copies = self._sampled_and_prior(trial, run), self._copies(trial)
+        # Synthetic rows weigh as much as the self-labelled rows that they were learned from.
+        guessed = getattr(trial.sampler and trial.fitted_sampler, "self_labelled_rows_", 0) / len(train)
+        weight = min(max(guessed, self.synthetic_weight), LARGEST_WEIGHT)
         tables = [train.take(corpora == corpus) for corpus in range(corpora.max() + 1)]
         scalers = [Scaler.fit(table.features) for table in tables]
-        scores = [scaler.scale(table.features) for scaler, table in zip(scalers, tables, strict=True)]
-        labels = [table.class_numbers(train.classes) for table in tables]
+        sets = [
+            TrainingSet(scaler.scale(table.features), table.class_numbers(train.classes), table.groups, sampled.classes)
+            for scaler, table in zip(scalers, tables, strict=True)
+        ]
         models, c_values = [], []
-        for own, table in enumerate(tables):
-            order = sorted(range(len(tables)), key=lambda corpus: corpus != own)
-            data = TrainingSet(
-                np.concatenate([*(scores[corpus] for corpus in order), synthetic.rows]),
-                np.concatenate([*(labels[corpus] for corpus in order), synthetic.labels]),
-                table.groups,
-                len(train.classes),
-            )
-            choices = (self.c_values[min(own, len(self.c_values) - 1)],) if self.c_values else Linear.c_values
-            learned = Linear(choices, weight, self.cautious).fit(data)
+        for at, (table, scaler, own) in enumerate(zip(tables, scalers, sets, strict=True)):
+            others = _joined([sampled.first(0), *sets[:at], *sets[at + 1 :], sampled])
+            used = copies if self.copy_weight else copies.first(0)
+            data = replace(_joined([own, others, used]), copy_count=len(used.rows))
+            data = replace(data, prior=self.borrowing * prior) if self.borrowing and prior is not None else data
+            choices = (self.c_values[min(at, len(self.c_values) - 1)],) if self.c_values else Linear.c_values
+            learned = Linear(choices, weight, cautious=True, copy_weight=self.copy_weight or 0).fit(data)
             c_values.append(float(learned["facts/C"]))
-            model = CorpusModel(scalers[own].as_array(), learned["weights"])
-            models.append(model.calibrated(table, train.classes, c_values[-1]) if self.calibrated else model)
+            model = CorpusModel(scaler.as_array(), learned["weights"])
+            if self.calibrated:
+                model = model.calibrated(table, train.classes, c_values[-1], data.prior)
+            if self.calibrated and (prior is not None or len(copies.rows)):
+                parts = [(own, 1.0), (copies, 1.0), (others, weight)]
+                model = replace(model, foreign_weights=foreign_weights(parts, scaler, trial.fold, prior))
+                elsewhere = [trial.fold.source, *trial.fold.donors * (prior is not None)]
+                model = replace(model, elsewhere=elsewhere_weights(own, scaler, elsewhere))
+            models.append(model)
         return models, c_values
 
+    def _sampled_and_prior(self, trial: Trial, run: TrainingRun) -> tuple[TrainingSet, np.ndarray | None]:
+        """Returns the sampler's scaled rows, and the donors' weights. Borrowed rows give those, and are not added."""
+        sampled, fold = trial.training_set.synthetic_only(), trial.fold
+        if self.borrowing is None:
+            return sampled, None
+        if not hasattr(trial.sampler, "donors"):
+            return sampled, donors_prior(fold, run)
+        rows = np.isin(np.array(fold.train.classes)[sampled.labels], np.concatenate([d.classes for d in fold.donors]))
+        return sampled.first(0), prior_of(sampled.rows[rows], sampled.labels[rows], sampled.classes)
 
-def _made_rows(trial: Trial) -> TrainingSet:
-    """Returns the scaled rows that are trained on and never validated on: the sampler's, and the fold's copies."""
-    made, copies = trial.training_set.synthetic_only(), trial.fold.copies
-    if copies is None:
-        return made
-    rows = np.concatenate([made.rows, trial.real_scaler.scale(copies.features)])
-    return replace(made, rows=rows, labels=np.r_[made.labels, copies.class_numbers(trial.fold.train.classes)])
+    def _copies(self, trial: Trial) -> TrainingSet:
+        copies, nothing = trial.fold.copies, trial.training_set.first(0)
+        if copies is None or self.copy_weight is None or not (self.copy_weight or self.calibrated):
+            return nothing
+        labels = copies.class_numbers(trial.fold.train.classes)
+        return replace(nothing, rows=trial.real_scaler.scale(copies.features), labels=labels)
+
+
+def _joined(sets: Sequence[TrainingSet]) -> TrainingSet:
+    """Returns the first set, followed by the others' rows as synthetic ones."""
+    rows, labels = (np.concatenate([getattr(each, name) for each in sets]) for name in ("rows", "labels"))
+    return replace(sets[0], rows=rows, labels=labels)
 
 
 def _gate(train: Table, corpora: np.ndarray) -> CorpusModel | None:

@@ -1,7 +1,7 @@
 """One method's predictions on the test rows of every fold, and the figures that follow from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -89,9 +89,18 @@ class Score:
         """Both must have been scored on the same test rows."""
         return self._gain(self._right - other._right)
 
+    def margin_over(self, other: "Score", deviations: float = metrics.CLEAR_DEVIATIONS) -> float:
+        """Returns `metrics.clear_margin` of the rows that one gets right and the other wrong."""
+        return metrics.clear_margin(self._right - other._right, self._truth, deviations)
+
+    def on_rows(self, rows: np.ndarray) -> "Score":
+        """Returns the score of some test rows, where all folds test the same ones."""
+        folds = [replace(fold, test=fold.test.take(rows), unscaled=None) for fold in self.folds]
+        return replace(self, folds=folds, predictions=[each[:, rows] for each in self.predictions])
+
     def clearly_beats(self, other: "Score") -> bool:
         """Tells whether the interval lies above zero, and rests on more rows than could fall one way by chance."""
-        return metrics.clear_margin(self._right - other._right, self._truth) > 0 and self.gain_over(other).low > 0
+        return self.margin_over(other) > 0 and self.gain_over(other).low > 0
 
     @property
     def gain_over_chance(self) -> Gain:

@@ -50,7 +50,9 @@ class Trial:
         """A hash of all that a measurement gets to see."""
         fold, sampler = self.fold, self.sampler
         sampling = sampler and (sampler.title, sampler.get_params(), self.rows_per_class, self.scale_apart)
-        return digest(ALGORITHM_VERSION, fold.train, fold.test, fold.unscaled, fold.copies, sampling, self.seed)
+        # With copies or donors, a model also learns from the source's speakers.
+        helps = (fold.copies or fold.donors) and (fold.copies, fold.donors, fold.source)
+        return digest(ALGORITHM_VERSION, fold.train, fold.test, fold.unscaled, helps, sampling, self.seed)
 
     @cached_property
     def keys(self) -> list[str]:

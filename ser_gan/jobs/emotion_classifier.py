@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
+from ser_gan import demo
 from ser_gan.audio import FeatureSettings
 from ser_gan.audio.finding import printable
 from ser_gan.audio.measuring import measure_files
@@ -21,10 +22,11 @@ from ser_gan.audio.spans import SILENT, Utterance
 from ser_gan.classifiers.predictor import Predictor
 from ser_gan.errors import InputError, some_of
 from ser_gan.evaluation.experiment import ExperimentSettings
-from ser_gan.jobs.fit import trained_on_all
+from ser_gan.jobs.donors import bundled_like, usable_donors
+from ser_gan.jobs.fit import recipe_for, trained_on_all
 from ser_gan.jobs.inputs import experiment_on
 from ser_gan.jobs.predict import Labeller, declared
-from ser_gan.samplers.base import column_names, speaker_names
+from ser_gan.samplers.base import column_names, matched_rows, speaker_names
 from ser_gan.tables import Table
 
 
@@ -36,8 +38,11 @@ class EmotionClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     keep : "best", "real-only" or "augmented", default="best"
-        As the flag of `fit`. "best" adds synthetic rows that need no GAN where they clearly help, and "augmented"
-        always adds the CycleGAN's.
+        As the flag of `fit`. "best" learns from donors, from a `Table`'s copies, and from synthetic rows that need no
+        GAN where they clearly help. "augmented" trains the CycleGAN.
+    borrow : list of Table or None, default=None
+        Labelled corpora to learn from. None takes the bundled ones, if they have the features of X. One that shares
+        a clip with X is left out whole, since the rows that the model is tested on may be in it too.
     source : Table or None, default=None
         Unlabelled rows. None takes the bundled ones, if they have the features of X.
     feature_set : str or None, default=None
@@ -65,13 +70,14 @@ class EmotionClassifier(ClassifierMixin, BaseEstimator):
         self,
         keep: str = "best",
         *,
+        borrow: Sequence[Table] | None = None,
         source: Table | None = None,
         feature_set: str | None = None,
         sample_rate: int = 16_000,
         weights: str | Path | None = None,
         random_state: Any = 0,
     ) -> None:
-        self.keep, self.source, self.random_state = keep, source, random_state
+        self.keep, self.borrow, self.source, self.random_state = keep, borrow, source, random_state
         self.feature_set, self.sample_rate, self.weights = feature_set, sample_rate, weights
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
@@ -92,10 +98,16 @@ class EmotionClassifier(ClassifierMixin, BaseEstimator):
             table = replace(table, feature_set=features.feature_set, sample_rate=features.sample_rate)
         fixed = isinstance(self.random_state, int | np.integer)
         seed = int(self.random_state if fixed else check_random_state(self.random_state).randint(2**31))
-        with threadpool_limits(1):  # as in the command's workers, so that both give the same digits
-            self.predictor_ = trained_on_all(
-                experiment_on(table, self.source, settings=ExperimentSettings(seed=seed)), self.keep
+        settings = ExperimentSettings(seed=seed, real_only=self.keep == "real-only")
+        experiment = experiment_on(table, self.source, settings=settings)
+        if not settings.real_only:
+            offered = bundled_like(table, demo.donors, False) if self.borrow is None else self.borrow
+            donors = usable_donors(
+                [matched_rows(each, table) for each in offered], [table], table.classes, [], whole=True
             )
+            experiment = replace(experiment, donors=donors)
+        with threadpool_limits(1):  # as in the command's workers, so that both give the same digits
+            self.predictor_ = trained_on_all(experiment, recipe_for(experiment, self.keep))
         self.classes_ = np.unique(y[np.isin(labels, self.predictor_.classes)])
         return self
 

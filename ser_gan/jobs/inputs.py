@@ -9,13 +9,17 @@ import numpy as np
 
 from ser_gan import demo
 from ser_gan.column_choices import NO_CHOICES, ColumnChoices
-from ser_gan.errors import InputError
-from ser_gan.evaluation.experiment import Experiment, ExperimentSettings, check_has_source
+from ser_gan.errors import InputError, some_of
+from ser_gan.evaluation.experiment import Experiment, ExperimentSettings, check_has_donors, check_has_source
+from ser_gan.jobs.donors import bundled_like, usable_donors
 from ser_gan.samplers.self_labelling import is_own_corpus
 from ser_gan.table_files import normalise_label, read_tables
 from ser_gan.table_files.renaming import Renaming
 from ser_gan.tables import THESIS_EMOTIONS, Table, folds
+from ser_gan.tables.donors import with_classes
 from ser_gan.tables.pooling import pooled
+
+BUNDLED = "bundled"
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class InputFiles:
     columns: ColumnChoices = NO_CHOICES
     demo_features: str | None = None
     rename: Mapping[str, str] = field(default_factory=dict)
+    borrow: Sequence[str | Path] | None = None  # None takes the bundled donors if they fit, and "bundled" insists
 
     def __post_init__(self) -> None:
         needs = {"source": "target", "test": "target", "target_labels": "target", "test_labels": "test"}
@@ -46,14 +51,33 @@ class InputFiles:
 
     @property
     def paths(self) -> list[str | Path]:
-        return [path for path in (*self.target, *self.target_labels, self.source, self.test, self.test_labels) if path]
+        named = (*self.target, *self.target_labels, self.source, self.test, self.test_labels, *self.donors)
+        return [path for path in named if path]
+
+    @property
+    def donors(self) -> list[str | Path]:
+        return [path for path in self.borrow or () if str(path).lower() not in (BUNDLED, "none")]
 
 
 def read_experiment(files: InputFiles, settings: ExperimentSettings | None = None) -> Experiment:
     """Returns the experiment on these files. Its settings say whether self-labelling is on."""
     settings, notes = settings or ExperimentSettings(), list[str]()
-    target, source, test = _read(replace(files, source=None) if settings.real_only else files, notes)
-    experiment = experiment_on(target, source, test, settings, has_chosen_columns=files.columns != NO_CHOICES)
+    files = replace(files, source=None, borrow=()) if settings.real_only else files
+    (target, source, test, named), has_chosen_columns = _read(files, notes), files.columns != NO_CHOICES
+    experiment = experiment_on(target, source, test, settings, has_chosen_columns)
+    is_asked = BUNDLED in (str(path).lower() for path in files.borrow or ())
+    takes_bundled = is_asked or (files.borrow is None and not settings.as_thesis)
+    bundled = bundled_like(target, demo.donors, has_chosen_columns) if takes_bundled else []
+    for donor in named:
+        if not with_classes(donor, experiment.emotions):
+            raise InputError(
+                f"{donor.name}: a donor needs two of the labels {some_of(experiment.emotions, 12)}, and it has "
+                f"{some_of(donor.classes, 12) or 'none'}. --rename maps labels."
+            )
+    offered, own = [*named, *map(Renaming(files.rename).applied_to, bundled)], [each for each in (target, test) if each]
+    experiment = replace(experiment, donors=usable_donors(offered, own, experiment.emotions, experiment.notes))
+    if is_asked:
+        check_has_donors(experiment)
     if files.target and experiment.source and not files.source:
         notes.append("No --source was named, so the bundled LibriSpeech rows are the source.")
     if not (settings.as_thesis or settings.real_only or files.source) and (blank := np.sum(target.labels == "")):
@@ -77,7 +101,10 @@ def experiment_on(
         notes.append(f"Using {kept:,} of the target's {len(target):,} rows: the real ones with these labels.")
     if settings.real_only:
         return Experiment(target, target.take(np.arange(0)), test, emotions, replace(settings, self_label=False), notes)
-    source = _bundled_source(target, has_chosen_columns) if source is None else source.matched_to(target)
+    if source is None:
+        bundled = bundled_like(target, lambda kind: [demo.load("librispeech", kind)], has_chosen_columns)
+        source = bundled[0] if bundled else target.take(np.arange(0))
+    source = source.matched_to(target)
     if settings.as_thesis or settings.self_label or settings.domain_shift:
         check_has_source(target, source)
     self_label = (
@@ -88,32 +115,26 @@ def experiment_on(
     return Experiment(target, source, test, emotions, replace(settings, self_label=self_label), notes)
 
 
-def _read(files: InputFiles, notes: list[str]) -> tuple[Table, Table | None, Table | None]:
-    """Returns the target, and the source and the test table where they are named."""
+def _read(files: InputFiles, notes: list[str]) -> tuple[Table, Table | None, Table | None, list[Table]]:
+    """Returns the target, and the source, the test table and the donors where they are named."""
     count, renamed = len(files.target) or 1, Renaming(files.rename)
     is_target = files.source and [Path(files.source).resolve()] == [Path(path).resolve() for path in files.target]
     others = {"source": (None if is_target else files.source, None), "test": (files.test, files.test_labels)}
     named = {role: (path, labels) for role, (path, labels) in others.items() if path}
-    tables, lines = read_tables([*zip_longest(files.target, files.target_labels), *named.values()], files.columns)
-    tables = tables or [demo.load("crema_d", files.demo_features)]
+    wanted = [
+        *zip_longest(files.target, files.target_labels),
+        *named.values(),
+        *((path, None) for path in files.donors),
+    ]
+    tables, lines = read_tables(wanted, files.columns)
+    tables = tables if files.target else [demo.load("crema_d", files.demo_features), *tables]
     notes += lines + renamed.notes_on(tables[0].name, (label for table in tables for label in table.classes))
     tables = [renamed.applied_to(table) for table in tables]
     target = pooled(tables[:count])
-    read = {role: table.matched_to(target) for role, table in zip(named, tables[count:], strict=True)}
-    return target, target if is_target else read.get("source"), read.get("test")  # the target may have joined speakers
-
-
-def _bundled_source(target: Table, has_chosen_columns: bool) -> Table:
-    """Returns the LibriSpeech rows that have the target's features, or else a table with no rows."""
-    if not any(target.feature_names):
-        return target.take(np.arange(0))
-    source = demo.load("librispeech", "whisper-base" if target.feature_names[0].startswith("whisper") else None)
-    if set(target.feature_names) < set(source.feature_names) and has_chosen_columns:
-        source = source.with_features(target.feature_names)
-    try:
-        return source.matched_to(target)
-    except InputError:
-        return target.take(np.arange(0))
+    rest = [table.matched_to(target) for table in tables[count:]]
+    read = dict(zip(named, rest, strict=False))
+    source = target if is_target else read.get("source")  # the target may have joined speakers
+    return target, source, read.get("test"), rest[len(named) :]
 
 
 def _wants_self_labels(target: Table, source: Table, asked: bool | None, notes: list[str]) -> bool:

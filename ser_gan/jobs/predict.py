@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ser_gan import demo
 from ser_gan.audio import FeatureSettings
 from ser_gan.audio.finding import FileSearch, printable
 from ser_gan.audio.measuring import Advance
@@ -15,11 +16,13 @@ from ser_gan.classifiers.predictor import Predictor
 from ser_gan.column_choices import NO_CHOICES, ColumnChoices
 from ser_gan.errors import InputError, some_of
 from ser_gan.evaluation.scores import Score
+from ser_gan.jobs.donors import bundled_like
 from ser_gan.jobs.recordings import measure_recordings
 from ser_gan.names import name_mark
 from ser_gan.table_files import TABLE_ENDINGS, normalise_label, read_features
 from ser_gan.table_files.renaming import Renaming
 from ser_gan.tables import Table
+from ser_gan.tables.donors import heard_in
 from ser_gan.tables.folds import Fold
 
 
@@ -34,6 +37,7 @@ class Predictions:
     frame: pd.DataFrame
     notes: list[str]  # what the user should know about the input
     skipped: list[Skipped] = field(default_factory=list)  # the clips that gave no features
+    unscored: Sequence[int] = ()  # the positions of the inputs that were made from others, or that the model borrowed
 
     @property
     def probabilities(self) -> pd.DataFrame:
@@ -44,7 +48,7 @@ class Predictions:
         """Returns the score of the inputs whose true label is a class of the model, and how often each other occurs."""
         if "true_label" not in self.frame:
             return None, {}
-        probabilities = self.probabilities.dropna()
+        probabilities = self.probabilities.dropna().drop(self.unscored, errors="ignore")
         inputs = self.frame.groupby(level=0).first().loc[probabilities.index]
         numbers = inputs.true_label.map({normalise_label(label): at for at, label in enumerate(self.classes)})
         others = inputs.true_label[numbers.isna() & (inputs.true_label != "")].value_counts().sort_index().to_dict()
@@ -159,4 +163,20 @@ class Labeller:
         frame = frame.fillna({"label": ""}).set_axis(facts.index)
         frame.insert(0, "id", facts.id.to_numpy())
         given = {name: facts[name].to_numpy() for name in facts.columns[1:] if (facts[name] != "").any()}
-        return Predictions(classes, frame.assign(**given), notes)
+        unscored = self._unscored(table, notes) if "true_label" in given else np.zeros(len(table), bool)
+        return Predictions(classes, frame.assign(**given), notes, unscored=facts.index[has_row][unscored].tolist())
+
+    def _unscored(self, table: Table, notes: list[str]) -> np.ndarray:
+        """A mask of the rows that would flatter a score: those made from others, and those by a borrowed speaker."""
+        unscored, borrowed = table.is_made, self.predictor.about.get("bundled_donors", {})
+        if unscored.any():
+            notes.append(f"Not scored, as they were generated or are copies: {unscored.sum():,} rows.")
+        for donor in bundled_like(table, demo.donors, True) if borrowed else ():
+            heard = heard_in(table, donor.take(np.isin(donor.speaker_names, borrowed.get(donor.corpus, []))))
+            if heard.any():
+                notes.append(
+                    f"Not scored, as the model borrowed their speakers from {donor.name}: {heard.sum():,} rows. "
+                    "To score them, fit with --borrow=none."
+                )
+            unscored = unscored | heard
+        return unscored

@@ -21,12 +21,17 @@ WATCHED_ROWS = 256  # per emotion, for the logs
 
 
 class Transfer:
-    """One training of the CycleGAN. Each corpus is scaled by its own statistics."""
+    """One training of the CycleGAN. Each corpus is scaled by its own statistics.
 
-    def __init__(self, settings: GanSettings, source: Table, target: Table, seed: int) -> None:
+    With `by_class`, the source is labelled and in the target's units, and each emotion maps only its own source rows.
+    """
+
+    def __init__(self, settings: GanSettings, source: Table, target: Table, seed: int, by_class: bool = False) -> None:
         self.settings, self.seed, self.classes = settings, seed, target.classes
-        self.source_scaler = Scaler.fit(source.features, settings.scaling)
         self.target_scaler = Scaler.fit(target.features, settings.scaling)
+        self.source_scaler = self.target_scaler if by_class else Scaler.fit(source.features, settings.scaling)
+        everyone = np.arange(len(source), dtype=np.int32)
+        self.source_rows = [everyone[source.labels == name] if by_class else everyone for name in self.classes]
         self.source = self.source_scaler.scale(source.features)
         self.target = self.target_scaler.scale(target.features)
         self.width = self.source.shape[1]
@@ -36,13 +41,13 @@ class Transfer:
         deviations = self.target - self.target_moments[labels, 0]
         self.recolouring = Recolouring.fit(self.source, deviations, settings.recoloured_components)
         self.recolouring.apply(self.source)
-        self.shifts = self.target_moments[:, 0] - self.recolouring.mean
+        self.shifts = (self.target_moments[:, 0] - self.recolouring.mean) * (not by_class)
         self.epoch_steps = settings.epoch_steps(min(map(len, self.emotion_rows)))
         self.steps = settings.epochs * self.epoch_steps
 
     def batches(self, stage: str, emotion: int) -> Callable[[int], tuple[np.ndarray, np.ndarray]]:
         """An emotion's source batch and target batch at each step."""
-        source = Shuffled(np.arange(len(self.source), dtype=np.int32), self.seed, stage, "source", emotion)
+        source = Shuffled(self.source_rows[emotion], self.seed, stage, "source", emotion)
         target = Shuffled(self.emotion_rows[emotion], self.seed, stage, "target", emotion)
         size = self.settings.batch_size
         return lambda step: (self.source[source.batch(step, size)], self.target[target.batch(step, size)])
@@ -114,8 +119,8 @@ class Transfer:
 
     def observe(self, model: CycleGan, monitor: Monitor, step: int) -> dict[str, float]:
         random = generator_for("watched rows")
-        source = self.source[random.choice(len(self.source), min(len(self.source), WATCHED_ROWS), replace=False)]
-        fake = [pair.target.apply(source) for pair in model.generators]
+        sources = (self.source[random.permutation(rows)[:WATCHED_ROWS]] for rows in self.source_rows)
+        fake = [pair.target.apply(source) for pair, source in zip(model.generators, sources, strict=True)]
         real = [self.target[random.permutation(rows)[:WATCHED_ROWS]] for rows in self.emotion_rows]
         monitor.samples(step, step == self.steps, self.classes, real, fake)
         gaps = overlap(np.stack([moments(rows) for rows in fake]), self.target_moments).mean(axis=1)

@@ -13,6 +13,8 @@ SAMPLERS = Registry(
         "self_training": "self_training:SelfTrainingSampler",
         "mean_shift": "mean_shift:MeanShiftSampler",
         "cyclegan": "cyclegan:CycleGANSampler",
+        "borrowed": "borrowed:BorrowedSampler",
+        "borrowed_cyclegan": "borrowed:BorrowedCycleGANSampler",
     },
 )
 __getattr__ = SAMPLERS.export

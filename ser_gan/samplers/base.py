@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from imblearn.utils import check_sampling_strategy
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
-from sklearn.utils import check_consistent_length, check_random_state
+from sklearn.utils import check_array, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -33,6 +33,24 @@ SAMPLING_PARAMETERS = ("sampling_strategy", "domain_shift")  # which change noth
 def column_names(given: Any, rows: np.ndarray) -> tuple[str, ...]:
     """A data frame's column names as text. The columns of an array have none."""
     return tuple(map(str, given.columns)) if isinstance(given, pd.DataFrame) else ("",) * rows.shape[1]
+
+
+def matched_rows(given: Any, table: Table) -> Table:
+    """Returns an array, a data frame or a table as a table whose columns match those of `table`."""
+    if not isinstance(given, Table):
+        rows = check_array(given, dtype=np.float32, input_name="source")
+        given = Table("source", np.arange(len(rows)), rows, column_names(given, rows))
+    width = len(table.feature_names)
+    if len(given.feature_names) != width:
+        raise InputError(f"{given.name} has {len(given.feature_names)} features, but {table.name} has {width}.")
+    mine, theirs, positions = given.feature_names, table.feature_names, tuple(map(str, range(width)))
+    if not any(mine) or not any(theirs) or (positions in (mine, theirs) and set(mine) != set(theirs)):
+        return given  # one side has no names, or only pandas' numbers against names
+    return given.matched_to(table)
+
+
+def _in_order(classes: np.ndarray) -> np.ndarray:
+    return np.array([" " * (len(classes) - place) + str(label) for place, label in enumerate(classes.tolist())])
 
 
 def speaker_names(groups: Any) -> np.ndarray:
@@ -117,7 +135,9 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         self.sampling_strategy_ = self._rows_to_add(labels[known])
         speakers = None if groups is None else speaker_names(groups)
         table = Table("X", np.arange(len(rows)), rows, column_names(X, rows), speakers=speakers).take(known)
-        self.learn(replace(table, labels=np.char.zfill(numbers.astype(str), 4)))  # which sort as the classes do
+        # Spaces make numbers sort as text, and donors' labels still match them.
+        names = classes.astype(str) if classes.dtype.kind in "OU" else _in_order(classes)
+        self.learn(replace(table, labels=names[numbers]))
         self.classes_ = classes
         return self.keep_feasible(table.features)
 

@@ -21,7 +21,8 @@ class PerturbingSampler(Sampler):
         return {"rows": scaler.scale(table.features), "labels": labels, "scaler": scaler.as_array()}
 
     def _perturb(self, members: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
-        raise NotImplementedError
+        """Returns new rows from those of one class. This default draws them as they are, each once before any twice."""
+        return members[np.resize(random.permutation(len(members)), size)]
 
     def _generate(self, label: int, sizes: Sequence[int], random: np.random.Generator) -> Iterator[np.ndarray]:
         members = self.arrays_["rows"][self.arrays_["labels"] == label]

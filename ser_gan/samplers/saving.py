@@ -19,18 +19,23 @@ FIELDS = {
     "rows_to_add": list[list[str | float]],
     "parameters": dict,
 }
+DONOR_FIELDS = {"name": str, "feature_names": list[str], "corpus": str | None}
 
 
 def save(sampler: Any, path: AnyPath) -> None:
     parameters = sampler.get_params() | {"random_state": sampler.seed_}
     arrays = prefixed("learned", sampler.arrays_) | {"class_sizes": sampler.class_sizes_}
-    header = {
+    header: dict[str, Any] = {
         "sampler": type(sampler).__name__,
         "classes": sampler.classes_.tolist(),
         "width": sampler.n_features_in_,
         "feature_names": list(getattr(sampler, "feature_names_in_", ())),
         "rows_to_add": [[_plain(label), int(n)] for label, n in getattr(sampler, "sampling_strategy_", {}).items()],
     }
+    for number, donor in enumerate(parameters.pop("donors", ())):
+        header.setdefault("donors", []).append({name: getattr(donor, name) for name in DONOR_FIELDS})
+        rows = {"features": donor.features, "labels": donor.labels, "speakers": donor.speaker_names}
+        arrays |= prefixed(f"donor{number}", {name: array[~donor.is_made] for name, array in rows.items()})
     if "source" in parameters:
         del parameters["source"]
         arrays["source"], header["source_names"] = sampler.source_.features, sampler.source_.feature_names
@@ -54,13 +59,21 @@ def load(kind: Any, path: AnyPath) -> Any:
             check_fields(header, {"source_names": list[str]})
             rows, names, speakers = arrays["source"], tuple(header["source_names"]), arrays.get("source_speakers")
             sampler.source = sampler.source_ = Table("source", np.arange(len(rows)), rows, names, speakers=speakers)
+        if "donors" in sampler.get_params():
+            sampler.donors = [_donor(each, under(f"donor{at}", arrays)) for at, each in enumerate(header["donors"])]
     return sampler
+
+
+def _donor(facts: dict[str, Any], rows: Arrays) -> Table:
+    check_fields(facts, DONOR_FIELDS)
+    known: dict[str, Any] = facts | rows | {"feature_names": tuple(facts["feature_names"])}
+    return Table(ids=np.arange(len(rows["labels"])), **known)
 
 
 def _unfitted(kind: Any, header: dict[str, Any]) -> Any:
     """The sampler with its saved parameters. One that is missing must not quietly take its default."""
     parameters = {name: _restored(value) for name, value in header["parameters"].items()}
-    unsaved = {"source", "sampling_strategy"} | ({"self_label"} if header["format_version"] == 1 else set())
+    unsaved = {"source", "donors", "sampling_strategy"} | ({"self_label"} if header["format_version"] == 1 else set())
     sampler, types = kind(**parameters), get_type_hints(kind.__init__)
     check_fields(parameters, {name: types.get(name, Any) for name in sampler.get_params().keys() - unsaved})
     check_fields(parameters, {"random_state": int})

@@ -1,7 +1,5 @@
 """What self-labelling gives with no generator."""
 
-import numpy as np
-
 from ser_gan.samplers.perturbing import PerturbingSampler
 from ser_gan.samplers.sourced import SourcedSampler
 
@@ -16,6 +14,3 @@ class SelfTrainingSampler(PerturbingSampler, SourcedSampler):
     """
 
     self_label = True
-
-    def _perturb(self, members: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
-        return members[np.resize(random.permutation(len(members)), size)]

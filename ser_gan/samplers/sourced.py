@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import check_array
 
 from ser_gan.errors import InputError
 from ser_gan.runtime.randomness import Shuffled, generator_for
 from ser_gan.runtime.training_run import TrainingRun
-from ser_gan.samplers.base import Sampler, column_names
+from ser_gan.samplers.base import Sampler, matched_rows
 from ser_gan.samplers.self_labelling import with_self_labels
 from ser_gan.tables import Table
 from ser_gan.tables.scaling import Scaler, moments
@@ -37,19 +36,9 @@ class SourcedSampler(Sampler):
 
     def source_for(self, table: Table) -> Table:
         """Returns the source as a table whose columns match those of `table`."""
-        source = self.source
-        if source is None:
+        if self.source is None:
             raise InputError(f"{type(self).__name__} needs source=, the unlabelled rows.")
-        if not isinstance(source, Table):
-            rows = check_array(source, dtype=np.float32, input_name="source")
-            source = Table("source", np.arange(len(rows)), rows, column_names(source, rows))
-        width = len(table.feature_names)
-        if len(source.feature_names) != width:
-            raise InputError(f"{source.name} has {len(source.feature_names)} features, but {table.name} has {width}.")
-        mine, theirs, positions = source.feature_names, table.feature_names, tuple(map(str, range(width)))
-        if not any(mine) or not any(theirs) or (positions in (mine, theirs) and set(mine) != set(theirs)):
-            return source  # one side has no names, or only pandas' numbers against names
-        return source.matched_to(table)
+        return matched_rows(self.source, table)
 
     def learn(self, table: Table, run: TrainingRun | None = None) -> Self:
         self.source_ = self.source_for(table)

@@ -39,6 +39,7 @@ ROLE_NAMES = {
     "original_label": ("originallabel",),
     "synthetic": ("synthetic",),
     "copy_of": ("copyof",),
+    "borrowed_from": ("borrowedfrom",),
     "start": ("start", "starttime"),
     "end": ("end", "endtime"),
     "index": ("", "unnamed0", "indexlevel0", "index"),  # what pandas and R make of a row index

@@ -131,7 +131,7 @@ def row_fields(path: Path, text: dict[str, list[str]]) -> dict[str, Any]:
 
 def _cleaned(role: str, cells: set[str]) -> dict[str, str]:
     if role not in ("speaker", "session"):
-        return {cell: cell if role == "copy_of" else normalise_label(cell) for cell in cells}
+        return {cell: cell if role in ("copy_of", "borrowed_from") else normalise_label(cell) for cell in cells}
     # One spelling for each name, or speakers "F1" and "f1" could land on both sides of a fold.
     spellings: dict[str, str] = {}
     return {cell: spellings.setdefault(name_key(cell), plain_text(cell)) for cell in sorted(cells, key=str.strip)}

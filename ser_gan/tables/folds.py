@@ -7,16 +7,16 @@ import numpy as np
 
 from ser_gan.errors import InputError, some_of
 from ser_gan.runtime.memory import FreeMemory
-from ser_gan.runtime.randomness import generator_for
 from ser_gan.tables import Table, leaks
+from ser_gan.tables.donors import at_most
 from ser_gan.tables.pooling import on_one_scale
 from ser_gan.tables.splits import deal, its_columns, split
 from ser_gan.tables.table import check_class_count
 
-WHOLE_CORPUS = "all"
+WHOLE_CORPUS, VALIDATION_MARK = "all", "-validation"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fold:
     """Holds the training, test and source rows of one split."""
 
@@ -28,6 +28,7 @@ class Fold:
     unscaled: tuple[Table, Table] | None = None  # pooled corpora's rows before they were brought to one scale
     copies: Table | None = None  # the rows that were made from the training rows
     seed: int = 0  # of all that is trained on it
+    donors: tuple[Table, ...] = ()  # other corpora's rows of its classes, in their own units
 
     @property
     def as_given(self) -> tuple[Table, Table]:
@@ -121,32 +122,31 @@ def _fold(name: str, table: Table, train: Table, test: Table, source: Table, sha
         )
     copies, unscaled = table.copies_of(train), None if train.origins is None else (train, test)
     scaled = on_one_scale(train, train), on_one_scale(test, train)
-    return Fold(
-        name, *scaled, source.take(~shared), int(shared.sum()), unscaled, copies and on_one_scale(copies, train)
-    )
+    copies = copies and replace(on_one_scale(copies, train), origins=copies.origins)
+    return Fold(name, *scaled, source.take(~shared), int(shared.sum()), unscaled, copies)
 
 
-def validation_folds(fold: Fold, parts: int) -> list[Fold]:
-    """Folds within the training speakers of `fold`, for choosing between real-only methods.
+def validation_folds(fold: Fold, parts: int, with_source: bool = False) -> list[Fold]:
+    """Folds within the training speakers of `fold`, for choosing between methods. They never hold its test rows.
 
-    They never hold its test rows, and their source has no features: only its size is of use.
+    Unless it is asked for, their source has no features: only its size is of use.
     """
-    given, source = fold.as_given[0], fold.source.with_features(())
-    folds, dealt, shared = [], deal(given.groups, parts), np.zeros(len(source), bool)
+    given, source = fold.as_given[0], fold.source if with_source else fold.source.with_features(())
+    folds, dealt = [], deal(given.groups, parts)
     for part in np.unique(dealt):
         train, test = given.take(dealt != part), given.take(dealt == part)
-        if train.classes == given.classes:
-            made = _fold(f"{fold.name}-validation{part + 1}", given, train, test, source, shared)
-            folds.append(replace(made, copies=fold.copies and fold.copies.copies_of(train), seed=fold.seed))
+        shared = leaks.same_voices(source, test) if with_source else np.zeros(len(source), bool)
+        if train.classes == given.classes and not (len(source) and shared.all()):
+            made = _fold(f"{fold.name}{VALIDATION_MARK}{part + 1}", given, train, test, source, shared)
+            copies = fold.copies and fold.copies.copies_of(train)
+            folds.append(replace(made, copies=copies, seed=fold.seed, donors=fold.donors))
     return folds
 
 
 def with_fewer_labels(fold: Fold, per_class: int) -> Fold:
     """Keeps `per_class` training rows of each class at random. A smaller set lies within a larger one."""
-    order = generator_for(fold.seed, fold.name, "labelled rows").permutation(len(fold.train))
-    labels = fold.train.class_numbers(fold.train.classes)[order]
-    kept = np.sort(np.concatenate([order[labels == label][:per_class] for label in np.unique(labels)]))
+    kept = at_most(fold.train, per_class, fold.seed, fold.name, "labelled rows")
     unscaled = fold.unscaled and (fold.unscaled[0].take(kept), fold.unscaled[1])
     train = fold.train.take(kept)
-    copies = fold.copies and fold.copies.copies_of(train)
+    copies = fold.copies and fold.copies.copies_of(unscaled[0] if unscaled else train)
     return replace(fold, name=f"{fold.name}-{per_class}", train=train, unscaled=unscaled, copies=copies)

@@ -25,6 +25,7 @@ ROW_FIELDS = {
     "original_label": "original_labels",
     "synthetic": "synthetic",
     "copy_of": "copy_of",
+    "borrowed_from": "borrowed_from",
 }
 
 
@@ -43,6 +44,7 @@ class Table:
     original_labels: np.ndarray | None = None  # before a reader merged classes, such as IEMOCAP's "excited"
     synthetic: np.ndarray | None = None  # True for generated rows, which are never tested on
     copy_of: np.ndarray | None = None  # the id of the row that each row was made from, or "" for a row of its own
+    borrowed_from: np.ndarray | None = None  # the donors, with their licences, that went into a generated row
     origins: np.ndarray | None = None  # where several tables were pooled, the number of each row's table
     corpus: str | None = None  # the reader that made the table, such as "iemocap"
     feature_set: str | None = None
@@ -99,11 +101,16 @@ class Table:
         return generated if self.copy_of is None else generated | (self.copy_of != "")
 
     def copies_of(self, originals: "Table") -> "Table | None":
-        """Returns the rows that were made from those of `originals`, or None where there are none."""
-        if self.copy_of is None or self.labels is None:
+        """Returns the rows that were made from those of `originals`, under their labels, or None if there are none."""
+        if self.copy_of is None or originals.labels is None:
             return None
-        rows = np.isin(self.copy_of, originals.ids) & np.isin(self.labels, originals.classes)
-        return self.take(rows) if rows.any() else None
+        # Pooled corpora may number their clips alike.
+        mine, theirs = (
+            [0] * len(each) if each.origins is None else each.origins.tolist() for each in (self, originals)
+        )
+        labels = dict(zip(zip(theirs, originals.ids.tolist(), strict=True), originals.labels.tolist(), strict=True))
+        found = np.array([labels.get(key, "") for key in zip(mine, self.copy_of.tolist(), strict=True)], str)
+        return replace(self, labels=found).take(found != "") if (found != "").any() else None
 
     @property
     def groups(self) -> np.ndarray:

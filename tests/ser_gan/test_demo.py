@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_prep.demo_selection import demo_table
+from data_prep.demo_selection import demo_tables
 from data_prep.extraction import table_from_audio
 from ser_gan import demo
 from ser_gan.table_files import read_table
@@ -12,7 +12,9 @@ from ser_gan.tables import THESIS_EMOTIONS
 def test_the_demo_is_small_and_sound():
     crema_d, librispeech, emodb = map(demo.load, ("crema_d", "librispeech", "emodb"))
     assert sum((demo.FOLDER / f"{corpus}.parquet").stat().st_size for corpus in demo.TITLES) <= 15_000_000
-    assert sum(file.stat().st_size for file in demo.FOLDER.glob("*.parquet")) <= 30_000_000
+    assert (
+        sum(file.stat().st_size for file in demo.FOLDER.glob("*.parquet")) <= 40_000_000
+    )  # the wheel stays under 50 MB
     assert crema_d.classes == emodb.classes == THESIS_EMOTIONS
     assert len(set(crema_d.speakers)) == 40
     assert all(int(speaker) % 3 for speaker in crema_d.speakers)
@@ -27,12 +29,14 @@ def test_the_demo_is_the_stated_selection_of_the_full_tables(shared_data, corpus
     full, table = shared_data / f"features/{corpus}.parquet", demo.load(corpus)
     expected = pd.read_parquet(full).set_index("id").loc[table.ids]
     np.testing.assert_allclose(table.features, expected[list(table.feature_names)], rtol=0.0005)
-    assert demo_table(corpus, read_table(full)).fingerprint == table.fingerprint
+    for name, selected in demo_tables(corpus, read_table(full)).items():
+        assert selected.fingerprint == read_table(demo.FOLDER / name).fingerprint
 
 
-@pytest.mark.parametrize("corpus", ["crema_d", "emodb"])
-def test_both_kinds_of_features_are_of_the_same_clips(corpus):
-    usual, embedded = demo.load(corpus), demo.load(corpus, "whisper-base")
+@pytest.mark.parametrize(("at", "speakers", "emotions"), [(0, 40, 6), (1, 10, 7)])
+def test_both_kinds_of_features_are_of_the_same_clips_of_all_emotions(at, speakers, emotions):
+    usual, embedded = demo.donors()[at], demo.donors("whisper-base")[at]
+    assert (len(set(usual.speakers)), len(usual.classes)) == (speakers, emotions)
     assert sorted(zip(usual.ids, usual.labels, usual.speakers, strict=True)) == sorted(
         zip(embedded.ids, embedded.labels, embedded.speakers, strict=True)
     )

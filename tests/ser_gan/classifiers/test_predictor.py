@@ -22,7 +22,7 @@ TEN, OTHERS = (CREMA_D.take((CREMA_D.speakers < "1015") == first) for first in (
 
 
 def fitted(fold):
-    return Trial(fold, None, [Fit("linear", cautious=True, calibrated=True)], 0).run(TrainingRun())[0]
+    return Trial(fold, None, [Fit("linear", calibrated=True)], 0).run(TrainingRun())[0]
 
 
 @cache

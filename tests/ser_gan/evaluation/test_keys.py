@@ -39,6 +39,7 @@ def other_values(value, choices=()):
         (int, lambda: [value + 1]),
         (float, lambda: [value / 2 + 0.01]),
         (tuple, lambda: [(*value, value[-1] + 1)]),
+        (list, lambda: [[other] for other in other_tables(value[0])]),  # of donors
         (str, lambda: ["auto"]),
         (type(None), lambda: []),
     ):
@@ -116,6 +117,16 @@ def test_a_classifiers_parameters_and_inputs(measurement):
     for part in ("train", "test"):
         others += [replace(trial, fold=replace(FOLD, **{part: other})) for other in other_tables(getattr(FOLD, part))]
     others += [replace(trial, seed=1), replace(trial, sampler=None)]
+    assert_keys_follow_results(trial, others, lambda each: each.run(TrainingRun()))
+
+
+@pytest.mark.parametrize("part", ["donors", "copies", "source"])
+def test_all_that_a_model_borrows_from(part):
+    copies = replace(FOLD.train, features=FOLD.train.features + 1, copy_of=FOLD.train.ids)
+    fold = replace(FOLD, donors=(made_up.target(CLASSES, seed=8),), copies=copies)
+    trial = Trial(fold, None, [Fit("any", (0.1,), calibrated=True, borrowing=0.5, copy_weight=0.5)], 0)
+    tables = other_tables(fold.donors[0] if part == "donors" else getattr(fold, part))
+    others = [replace(trial, fold=replace(fold, **{part: (each,) if part == "donors" else each})) for each in tables]
     assert_keys_follow_results(trial, others, lambda each: each.run(TrainingRun()))
 
 

@@ -117,7 +117,7 @@ def test_a_sampler_is_chosen_for_a_clear_gain_and_without_the_test_labels():
             (fold, [NoiseSampler()]),
         )
     )
-    assert (str(first["facts/chosen"]), str(idle["facts/chosen"])) == ("Telling", "real-only")
+    assert (str(first["facts/sampled"]), str(idle["facts/sampled"])) == ("Telling", "none")
     np.testing.assert_equal(first, second)
     np.testing.assert_array_equal(first["real-only"], idle["by_training"])
 

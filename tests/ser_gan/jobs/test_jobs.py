@@ -10,7 +10,7 @@ from ser_gan.errors import InputError
 from ser_gan.evaluation.batching import side_by_side
 from ser_gan.evaluation.experiment import Experiment, ExperimentSettings
 from ser_gan.jobs.augment import synthetic_rows
-from ser_gan.jobs.fit import fit_model
+from ser_gan.jobs.fit import fit_model, recipe_for
 from ser_gan.jobs.inputs import InputFiles, read_experiment
 from ser_gan.jobs.predict import Labeller
 from ser_gan.presets import FAST
@@ -66,7 +66,8 @@ def test_a_model_learns_from_copies_unless_it_is_real_only():
     table.features[table.is_made, -1] += np.where(table.labels[table.is_made] == "b", 150, -150)
     weight = {}
     for keep in ("best", "real-only"):
-        predictor = fit_model(Experiment(table, SOURCE, None, table.classes, SETTINGS), keep=keep).predictor
+        experiment = Experiment(table, SOURCE, None, table.classes, SETTINGS)
+        predictor = fit_model(experiment, recipe=recipe_for(experiment, keep)).predictor
         weight[keep] = predictor.arrays["corpus0/weights"][1, -2]
     assert weight["best"] > 3 * abs(weight["real-only"])
 

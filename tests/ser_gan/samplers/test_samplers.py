@@ -28,8 +28,10 @@ SMALL = {
     "cgan": {"preset": made_up.CGAN, "autoencoder": made_up.AAE},
     "self_training": {"source": np.where(np.arange(12) == 5, 7, made_up.target(("a", "b", "c"), seed=2).features)},
 }
+SMALL["borrowed_cyclegan"] = SMALL["cyclegan"]
+GIVEN = {"source": SOURCE, "donors": [made_up.target(("a", "b", "c"), seed=5)]}
 SAMPLERS = [
-    kind(**({"source": SOURCE} if "source" in kind().get_params() else {}) | SMALL.get(name, {}))
+    kind(**{key: GIVEN[key] for key in kind().get_params() if key in GIVEN} | SMALL.get(name, {}))
     for name, kind in ser_gan.SAMPLERS.items()
 ]
 
@@ -57,6 +59,8 @@ def test_new_rows_follow_the_given_ones_in_their_units_and_near_their_class(samp
 def test_data_frames_and_integer_labels(sampler):
     frame = pd.DataFrame(X.astype(float), columns=made_up.names(), index=np.arange(80)[::-1])
     series = pd.Series(np.array([10, 2, -1])[np.searchsorted(list("abc"), Y)], name="emotion", dtype="category")
+    if "donors" in sampler.get_params():
+        sampler.donors = [made_up.target(("10", "2", "-1"), seed=5)]
     rows, labels = sampler.fit_resample(frame, series)
     assert (list(rows.columns), labels.name, labels.dtype) == (list(frame.columns), "emotion", series.dtype)
     assert rows[80:].groupby(labels[80:], observed=True).mean().idxmax(axis=1).to_dict() == {
