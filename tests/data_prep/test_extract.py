@@ -110,3 +110,18 @@ def test_the_output_cannot_replace_a_recording(tmp_path):
     done = run("--corpus=folder", f"--input={tmp_path}/in", f"--output={tmp_path}/t.csv", "--overwrite")
     assert "t.csv: is also an input" in done.stderr
     assert (tmp_path / "t.csv").read_bytes() == content
+
+
+def test_copies_follow_their_clips_and_depend_on_the_seed_but_not_on_the_workers(tmp_path):
+    save(tmp_path / "in/anna/sad-1.wav"), save(tmp_path / "in/ben/joy-1.wav", voice(pitch=220))
+    flags = ("--corpus=folder", f"--input={tmp_path}/in", "--pattern={speaker}/{label}-*", "--feature_set=gemaps")
+    tables = []
+    for number, more in enumerate(([], ["--copies=2"], ["--copies=2", "--workers=1"], ["--copies=2", "--seed=1"])):
+        assert not run(*flags, *more, f"--output={tmp_path}/{number}.csv").returncode
+        tables.append(read_table(tmp_path / f"{number}.csv"))
+    plain, copied, again, reseeded = tables
+    assert copied.copy_of.tolist() == ["", *["anna/sad-1.wav"] * 2, "", *["ben/joy-1.wav"] * 2]
+    assert (copied.labels.tolist(), copied.speakers.tolist()) == (["sad"] * 3 + ["joy"] * 3, ["anna"] * 3 + ["ben"] * 3)
+    np.testing.assert_array_equal(copied.features[::3], plain.features)
+    np.testing.assert_array_equal(copied.features, again.features)
+    assert (copied.features != reseeded.features).any(axis=1).tolist() == copied.is_made.tolist()
