@@ -70,6 +70,7 @@ class GanSettings(Schedule):
     domain_dropout: float = setting(0.5, "Dropout of the domain classifier", below=1)
     generator_updates: int = setting(2, "Generator updates per discriminator update", least=1)
     label_smoothing: float = setting(0.1, "Real rows are labelled 1 minus this; fake rows 0", below=1)
+    lambda_adv: float = setting(1.0, "Weight of the adversarial loss")
     lambda_cyc: float = setting(5.0, "Weight of the cycle loss")
     lambda_cls: float = setting(2.0, "Weight of the classification loss")
     lambda_mean_std: float = setting(0.0, "Weight of the mean-std loss")

@@ -1,6 +1,7 @@
 """Chapter 5: similarity against discriminability, overfitting, and the norm of the cycle loss."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,15 +10,24 @@ from experiments.reporting import plots
 from experiments.reporting.items import Item, Plot, Sheet
 from experiments.reporting.results import Results
 from experiments.studies import published, uar_tables
-from experiments.studies.claims import Claim, closer, featured_lambda
+from experiments.studies.claims import Claim, beats, closer, featured_lambda
 from experiments.studies.conducting import StudyResults
 from experiments.studies.thesis_conditions import ALL_LAMBDAS, gan, real_conditions, synthetic_conditions, with_gan
 from experiments.studies.transfer import by_sampler, gaps_to_target, overlap_items
-from ser_gan.evaluation.conditions import Run
+from ser_gan.evaluation.conditions import Run, find
 from ser_gan.evaluation.descriptions import Describe, JointMap
 from ser_gan.evaluation.experiment import Experiment
 from ser_gan.runtime.archives import Arrays, prefixed, under
 
+ON_TARGET = "syn on the target"
+# No other loss, and no start that already knows the target.
+CLASSIFICATION_ALONE = {
+    "lambda_adv": 0,
+    "lambda_cyc": 0,
+    "pretrain_epochs": 0,
+    "residual": False,
+    "recoloured_components": 0,
+}
 TABLE_5_1 = published.Published(
     "Table 5.1",
     published.ACROSS,
@@ -37,7 +47,12 @@ def measure(experiment: Experiment, runner: Run) -> StudyResults:
     described = [with_gan(folds, Describe(), settings) for settings in (similar, *compared, *norms)]
     maps = [with_gan(folds, JointMap(), plain(value)) for value in lambdas]
     synthetic = [each for settings in (similar, *norms) for each in synthetic_conditions(experiment, True, settings)]
-    scored = real_conditions(experiment, True) + synthetic
+    alone = plain(featured_lambda(lambdas) or 2.0, **CLASSIFICATION_ALONE)
+    on_test = [synthetic_conditions(experiment, True, settings)[0] for settings in (norms[0], alone)]
+    # A classifier that underfits fails even on the real rows that its synthetic ones stand for.
+    own_rows = [replace(folds[0], test=folds[0].train)]
+    on_target = [replace(each, folds=own_rows, tags={**each.tags, "condition": ON_TARGET}) for each in on_test]
+    scored = [*real_conditions(experiment, True), *synthetic, on_test[1], *on_target]
     outcomes = runner(described + maps + scored)
 
     arrays: Arrays = {}
@@ -52,6 +67,7 @@ def measure(experiment: Experiment, runner: Run) -> StudyResults:
         "similar": names[0],
         "compared": names[1:-2],
         "norms": dict(zip(("L2", "L1"), names[-2:], strict=True)),
+        "underfitting": [each.tags["sampler"] for each in on_test],
         "maps": [each.tags["sampler"] for each in maps],
     }
     return StudyResults([outcomes[each] for each in scored], facts, arrays)
@@ -60,6 +76,10 @@ def measure(experiment: Experiment, runner: Run) -> StudyResults:
 def claims(studies: Mapping[str, StudyResults]) -> Iterator[Claim]:
     similar, gaps, compared = (studies["balance"].facts[name] for name in ("similar", "to_target", "compared"))
     yield closer(f"{similar} is closest to the target", gaps, [similar], compared)
+    names, scored = studies["balance"].facts["underfitting"], studies["balance"].scored
+    full, alone = (find(scored, condition=ON_TARGET, sampler=name) for name in names)
+    text = f"Rows made with the classification loss alone underfit: {names[0]} fits the target's real rows better"
+    yield beats(text, full, {names[1]: alone})
 
 
 def _loss_curves(results: Results, number: str, sampler: str) -> Plot:
@@ -94,6 +114,13 @@ def report(results: Results) -> list[Item]:
         [[similar, *cells(similar, "syn", "real+syn"), *rivals]],
         uar_tables.method_note(results),
     )
+    underfitting = Sheet(
+        "Section 5.1.3 underfitting",
+        "UAR (%) of Syn., with all losses and with the classification loss alone",
+        ["", "On the target's own rows", "On the test corpus"],
+        [[name, *cells(name, ON_TARGET, "syn")] for name in facts.get("underfitting", ())],
+        "With that loss alone, no generator sees its emotion, so only chance ties a class to it.",
+    )
     shown = {name: gaps[name] for name in (similar, facts["compared"][0])}
     return [
         *overlap_items("Figure 5.1", "Distance to the target with the mean-std loss", shown, results.classes),
@@ -106,6 +133,7 @@ def report(results: Results) -> list[Item]:
             "f_emo: the 30 features furthest from the target by Eq. 4.1. f_non_emo: the 30 nearest.",
         ),
         _loss_curves(results, "Section 5.1.1 losses", similar),
+        *[underfitting] * bool(underfitting.rows),  # results of 0.2.0 and earlier lack that run
         _loss_curves(results, "Section 5.2 losses", facts["norms"]["L2"]),
         Sheet(
             "Section 3.2.1 cycle norm",

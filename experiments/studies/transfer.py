@@ -19,13 +19,17 @@ from ser_gan.evaluation.experiment import Experiment
 from ser_gan.runtime.archives import Arrays, under
 from ser_gan.tables import Table
 from ser_gan.tables.overlap import overlap, ranking
-from ser_gan.tables.scaling import class_moments, moments
+from ser_gan.tables.scaling import Scaler, class_moments, moments
 
 SHOWN_FEATURES = 6
 MOST_PAIRS_ACROSS = 10
 SCALE = (
     "Eq. 4.1 as mean (maximum) over features, in the features' original units. Larger is further apart. "
     "All these maps share one logarithmic colour scale, from 0.001 to 10."
+)
+SCALED_SOURCE = (
+    "As in the thesis, the source column is measured after scaling each corpus to its own range. "
+    "In the original units it is {:.3g} ({:.3g})."
 )
 FIGURE_4_1 = published.Published(
     "Figure 4.1",
@@ -78,7 +82,9 @@ def measure(experiment: Experiment, runner: Run) -> StudyResults:
     target, source = experiment.whole[0].train, experiment.whole[0].source
     # The source has no labels, so it is compared with the whole target, as in the thesis.
     source_gap = overlap(moments(source.features), moments(target.features))
-    to_target = {"source": np.tile(summary(source_gap), (len(target.classes), 1))} | gaps_to_target(described, target)
+    scaled_gap = overlap(*(moments(Scaler.fit(t.features, "minmax").scale(t.features)) for t in (source, target)))
+    unscaled, scaled = (np.tile(summary(gap), (len(target.classes), 1)) for gap in (source_gap, scaled_gap))
+    to_target = {"source": scaled} | gaps_to_target(described, target)
     sets = {"target": emotion_moments(target)} | {name: found["class_moments"] for name, found in described.items()}
     first, second = np.array(list(combinations(range(len(target.classes)), 2))).T
     between = {name: summary(overlap(by_class[first], by_class[second])) for name, by_class in sets.items()}
@@ -95,6 +101,7 @@ def measure(experiment: Experiment, runner: Run) -> StudyResults:
     }
     facts = {
         "to_target": to_target,
+        "unscaled_source": unscaled,
         "between_emotions": between,
         "features": [target.feature_names[n] for n in shown],
     }
@@ -103,8 +110,9 @@ def measure(experiment: Experiment, runner: Run) -> StudyResults:
 
 def claims(studies: Mapping[str, StudyResults]) -> Iterator[Claim]:
     to_target, between = (studies["transfer"].facts[name] for name in ("to_target", "between_emotions"))
-    source, *synthetic = to_target
-    yield closer("Transfer narrows the gap to the target", to_target, synthetic, [source])
+    _, *synthetic = to_target
+    in_one_unit = to_target | {"unscaled source": studies["transfer"].facts["unscaled_source"]}
+    yield closer("Transfer narrows the gap to the target", in_one_unit, synthetic, ["unscaled source"])
     if len(synthetic) > 1:
         means = np.array([between[name][:, 0].mean() for name in synthetic])
         rule = "Holds if mean Eq. 4.1 between emotions rises at each step; does not hold if it ends no higher."
@@ -112,7 +120,9 @@ def claims(studies: Mapping[str, StudyResults]) -> Iterator[Claim]:
         yield judged("Separability grows with lambda_cls", rises, falls, mean_gaps(between, synthetic), rule)
 
 
-def overlap_items(number: str, title: str, cells: Mapping[str, Any], names: Sequence[str]) -> list[Item]:
+def overlap_items(
+    number: str, title: str, cells: Mapping[str, Any], names: Sequence[str], note: str = ""
+) -> list[Item]:
     """Returns a heat map, and its numbers as a sheet. `cells` holds one entry per name for each set."""
     values = np.array(list(cells.values()))
     wide = number == "Figure 4.2" and len(names) <= MOST_PAIRS_ACROSS
@@ -123,8 +133,8 @@ def overlap_items(number: str, title: str, cells: Mapping[str, Any], names: Sequ
     )
     rows = [[name, *(f"{mean:.3g} ({most:.3g})" for mean, most in values[:, n])] for n, name in enumerate(names)]
     return [
-        Plot(number, title, figure, SCALE),
-        Sheet(f"{number} values", f"{title}: Eq. 4.1, mean (maximum)", ["", *cells], rows),
+        Plot(number, title, figure, f"{SCALE} {note}".strip()),
+        Sheet(f"{number} values", f"{title}: Eq. 4.1, mean (maximum)", ["", *cells], rows, note),
     ]
 
 
@@ -134,8 +144,11 @@ def report(results: Results) -> list[Item]:
     panels = {
         feature: {name: rows[:, n] for name, rows in values.items()} for n, feature in enumerate(facts["features"])
     }
+    note = ""
+    if unscaled := facts.get("unscaled_source"):  # results of 0.2.0 and earlier show that one in the figure
+        note = SCALED_SOURCE.format(*unscaled[0])
     return [
-        *overlap_items("Figure 4.1", "Distance to the target", facts["to_target"], results.classes),
+        *overlap_items("Figure 4.1", "Distance to the target", facts["to_target"], results.classes, note),
         *FIGURE_4_1.beside(results),
         *overlap_items("Figure 4.2", "Distance between emotions", facts["between_emotions"], pairs),
         *FIGURE_4_2.beside(results),

@@ -162,7 +162,8 @@ class CycleGan(Trainable):
             ]
             classification = sum(terms) / len(terms)
             metrics |= _per_emotion(classification_loss=terms)
-        loss = losses.total_loss(adversarial, cycle, classification, settings.lambda_cyc, lambda_cls)
+        weighted = [settings.lambda_adv * term for term in adversarial]
+        loss = losses.total_loss(weighted, cycle, classification, settings.lambda_cyc, lambda_cls)
         if settings.lambda_mean_std:  # Eq. 5.1
             terms = [losses.mean_std_loss(fake[i].target, *tf.unstack(target_moments[i])) for i in emotions]
             loss += settings.lambda_mean_std * sum(terms)

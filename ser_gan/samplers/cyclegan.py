@@ -70,7 +70,7 @@ class CycleGANSampler(CycleGanTraining, TransferSampler):
     def title(self) -> str:
         """The thesis's name for the synthetic set."""
         settings = self.settings
-        name = f"syn_{settings.lambda_cls:g}"
+        name = f"syn_{settings.lambda_cls:g}" if settings.lambda_adv else "syn_cls"
         if settings.lambda_mean_std:
             name = f"{name}_mean_std" if settings.lambda_cls else "syn_-1"
         return f"{name}_l1" if settings.cycle_norm == "l1" else name

@@ -11,7 +11,7 @@ from ser_gan.runtime.archives import AnyPath, Arrays, check_fields, prefixed, re
 from ser_gan.tables import Table
 
 FORMAT, FORMAT_VERSION = "ser-gan sampler", 3
-# Version 2 lacks a checksum and the bounds of rows. Version 1 also lacks `self_label` and the source's speakers.
+# Version 2 lacks a checksum, the bounds of rows and `lambda_adv`. 1 also lacks `self_label` and the source's speakers.
 FIELDS = {
     "classes": list[str] | list[float],
     "width": int,
@@ -72,7 +72,7 @@ def _donor(facts: dict[str, Any], rows: Arrays) -> Table:
 
 def _unfitted(kind: Any, header: dict[str, Any]) -> Any:
     """The sampler with its saved parameters. One that is missing must not quietly take its default."""
-    parameters = {name: _restored(value) for name, value in header["parameters"].items()}
+    parameters = {name: _restored(value, header["format_version"]) for name, value in header["parameters"].items()}
     unsaved = {"source", "donors", "sampling_strategy"} | ({"self_label"} if header["format_version"] == 1 else set())
     sampler, types = kind(**parameters), get_type_hints(kind.__init__)
     check_fields(parameters, {name: types.get(name, Any) for name in sampler.get_params().keys() - unsaved})
@@ -99,10 +99,11 @@ def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _restored(value: Any) -> Any:
+def _restored(value: Any, version: int) -> Any:
     if not isinstance(value, dict):
         return value
     kinds = {kind.__name__: kind for kind in settings.Schedule.__subclasses__()}
     kind = kinds[value["type"]]
-    check_fields(value["values"], get_type_hints(kind))
-    return kind(**value["values"])
+    values = value["values"] | ({"lambda_adv": 1.0} if kind is settings.GanSettings and version < 3 else {})
+    check_fields(values, get_type_hints(kind))
+    return kind(**values)

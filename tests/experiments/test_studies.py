@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from experiments.studies import baselines, claims, comparison, transfer
+from experiments.studies import balance, baselines, claims, comparison, transfer
 from experiments.studies.conducting import StudyResults
 from experiments.studies.convergence import ContinuedSampler
 from experiments.studies.verdict import Gains, verdict
@@ -54,7 +54,8 @@ def test_a_uar_claim_follows_its_interval(ours, theirs, expected):
 def test_the_overlap_claims_follow_their_rules(gaps, between, expected):
     names = ("syn_0", "syn_1", "syn_2")
     facts = {
-        "to_target": {"source": np.ones((2, 2))} | {name: np.array([[gap, 9] for gap in gaps]) for name in names},
+        "unscaled_source": np.ones((2, 2)),
+        "to_target": {"source": np.zeros((2, 2))} | {name: np.array([[gap, 9] for gap in gaps]) for name in names},
         "between_emotions": {name: np.array([[value, 9]]) for name, value in zip(names, between, strict=True)},
     }
     assert [claim["verdict"] for claim in transfer.claims({"transfer": StudyResults(facts=facts)})] == [expected] * 2
@@ -114,6 +115,16 @@ def test_the_poster_leaves_out_excited_and_the_thesis_keeps_it():
 def test_the_poster_keeps_excited_where_no_other_row_is_happy():
     target = replace(TARGET, original_labels=np.char.replace(TARGET.labels, "happy", "excited"))
     assert sum(len(fold.test) for fold in asked_by(baselines, replace(EXPERIMENT, target=target))[0].folds) == 120
+
+
+def test_with_the_classification_loss_alone_no_generator_sees_its_emotion():
+    settings = replace(made_up.GAN, **balance.CLASSIFICATION_ALONE)
+    first, second = (
+        CycleGANSampler(SOURCE, preset=settings, random_state=0).learn(replace(TARGET, labels=labels)).arrays_
+        for labels in (TARGET.labels, np.roll(TARGET.labels, 1))
+    )
+    np.testing.assert_equal(under("generator0", first), under("generator0", second))
+    assert first["history/classification_loss/angry"][-1] < first["history/classification_loss/angry"][0]
 
 
 def test_training_in_stages_equals_training_at_once(tmp_path):

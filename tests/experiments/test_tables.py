@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.preprocessing import minmax_scale
 
 from experiments.reporting import formats
 from experiments.reporting.items import Sheet
@@ -70,12 +71,12 @@ def test_every_table_and_figure_is_there_with_no_empty_cell(folder):
         "lambda_cls 2",
     ]
     assert not list(folder.glob("tables/*difference*"))
-    assert len(cells(folder / "tables/claims.csv")) == 1 + 11
+    assert len(cells(folder / "tables/claims.csv")) == 1 + 12
 
 
 def test_no_gan_is_trained_twice(folder):
-    """Two folds and the whole corpus for each lambda, then syn_-1 and L1."""
-    assert len(list(folder.parents[1].glob("store/syn_*"))) == 3 * 2 + 2
+    """Two folds and the whole corpus for each lambda, then syn_-1, L1 and the classification loss alone."""
+    assert len(list(folder.parents[1].glob("store/syn_*"))) == 3 * 2 + 3
 
 
 def test_labels_stay_text(folder):
@@ -97,11 +98,16 @@ def test_the_latex_compiles(folder, tmp_path):
     assert subprocess.run(["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True).returncode == 0
 
 
-def test_the_sources_distance_is_eq_4_1_in_original_units(folder, tables):
-    source, target = (read_table(tables / name).features.astype(float) for name in ("source.csv", "target.parquet"))
-    values = (source.mean(axis=0) - target.mean(axis=0)) ** 2 / (source.var(axis=0) + target.var(axis=0))
-    measured = Results.load(folder).facts["transfer"]["to_target"]["source"]
-    np.testing.assert_allclose(measured, [[values.mean(), values.max()]] * 3)
+def test_the_sources_distance_is_shown_within_each_range_and_judged_in_original_units(folder, tables):
+    def distance(source, target):
+        spread = source.var(axis=0) + target.var(axis=0)
+        return (source.mean(axis=0) - target.mean(axis=0)) ** 2 / spread
+
+    rows = [read_table(tables / name).features.astype(float) for name in ("source.csv", "target.parquet")]
+    results, scaled = Results.load(folder), distance(*map(minmax_scale, rows))
+    measured = results.facts["transfer"]["to_target"]["source"]
+    np.testing.assert_allclose(measured, [[scaled.mean(), scaled.max()]] * 3, rtol=1e-4)
+    assert results.run["claims"][0]["evidence"].endswith(f"unscaled source {distance(*rows).mean():.3g}")
 
 
 def test_anova_finds_the_three_features_that_carry_the_classes(folder):
