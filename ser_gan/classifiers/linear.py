@@ -15,6 +15,8 @@ from ser_gan.runtime.training_run import TrainingRun
 # A feature that barely varies in a few real rows can give new rows z-scores in the thousands, which stall the solver.
 LARGEST_SYNTHETIC_SCORE = 20.0
 FEW_ROWS_PER_CLASS = 30  # fewer need a larger C to move a regression off its prior
+# From so many rows a class to so many, a regression without the prior gets this share. It halves what a donor can cost.
+PLAIN_SHARES = (10, 50), (0, 0.5)
 
 
 def balance(labels: np.ndarray) -> np.ndarray:
@@ -52,19 +54,28 @@ class Linear:
         rows = data.rows.clip(-LARGEST_SYNTHETIC_SCORE, LARGEST_SYNTHETIC_SCORE)
         rows[: data.real_count] = data.rows[: data.real_count]
         row_weights = np.concatenate([real, synthetic, copies])
-        if data.prior is not None:
-            prior = completed(data.prior, rows[: len(real)], data.labels[: len(real)])
-            looser = c * max(1, FEW_ROWS_PER_CLASS * data.classes / len(real))
-            return {"weights": regression_from(prior, rows, data.labels, row_weights, looser), "facts/C": np.array(c)}
-        model = regression().set_params(C=c).fit(rows, data.labels, row_weights)
-        fitted = np.column_stack([model.coef_, model.intercept_])
-        weights = np.zeros((data.classes, fitted.shape[1]), fitted.dtype)
-        weights[np.setdiff1d(range(data.classes), model.classes_), -1] = ABSENT_CLASS_LOGIT
-        weights[model.classes_[-len(fitted) :]] = fitted  # of two classes, scikit-learn keeps only the second's logit
+        if data.prior is None:
+            weights = _weights_of(regression().set_params(C=c).fit(rows, data.labels, row_weights), data)
+        else:
+            per_class, prior = (
+                len(real) / data.classes,
+                completed(data.prior, rows[: len(real)], data.labels[: len(real)]),
+            )
+            weights = regression_from(prior, rows, data.labels, row_weights, c * max(1, FEW_ROWS_PER_CLASS / per_class))
+            if plain_share := float(np.interp(per_class, *PLAIN_SHARES)):
+                weights += plain_share * (regression_from(0 * prior, rows, data.labels, row_weights, c) - weights)
         return {"weights": weights, "facts/C": np.array(c)}
 
     def probabilities(self, learned: Arrays, rows: np.ndarray) -> np.ndarray:
         return softmax(logits(learned["weights"], rows), axis=-1)[None]
+
+
+def _weights_of(model: LogisticRegression, data: TrainingSet) -> np.ndarray:
+    fitted = np.column_stack([model.coef_, model.intercept_])
+    weights = np.zeros((data.classes, fitted.shape[1]), fitted.dtype)
+    weights[np.setdiff1d(range(data.classes), model.classes_), -1] = ABSENT_CLASS_LOGIT
+    weights[model.classes_[-len(fitted) :]] = fitted  # of two classes, scikit-learn keeps only the second's logit
+    return weights
 
 
 def logits(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:

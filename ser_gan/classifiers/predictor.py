@@ -142,9 +142,8 @@ class Predictor:
         if share := is_large * float(np.median(foreignness).clip(0, 1)):
             share *= model.mixedness(scores := self_scaled(rows))
             trust = np.full(len(rows), 1 if model.usual_range is None else max(ADAPTED_TRUST, self._least_trust))
-            probabilities += share * (
-                confidence.trusted_probabilities(model.logits(scores, None, speakers)[0], trust) - probabilities
-            )
+            rescaled, _ = model.logits(scores, np.ones(len(rows)), speakers)  # all rows count as unfamiliar
+            probabilities += share * (confidence.trusted_probabilities(rescaled, trust) - probabilities)
         return Answers(probabilities, None, max(share, *shares))
 
     def sharpened(self, factor: float) -> "Predictor":

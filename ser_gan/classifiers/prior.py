@@ -1,14 +1,20 @@
 """Logistic regression that is drawn toward another corpus's weights instead of toward zero.
 
-scikit-learn's has no such prior, so this one calls SciPy's L-BFGS, with the same loss and tolerance.
+scikit-learn's has no such prior, so this one calls SciPy's L-BFGS, with the same loss.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
+from sklearn.utils.extmath import randomized_svd
+
+from ser_gan.runtime.randomness import generator_for
 
 ABSENT_CLASS_LOGIT = -1e12
-TOLERANCE, MOST_STEPS = 1e-3, 2000
+TOLERANCE, MOST_STEPS, KEPT_STEPS = 2e-3, 2000, 5
+USUAL_CURVATURE, SAMPLED_ROWS, STEEP_AXES = 0.2, 600, 25
 LEAST_FREEDOM = 0.2  # of a feature that the prior does not use, where an average one has 1.2
 
 
@@ -39,28 +45,43 @@ def regression_from(
     penalised as the weights' moves from the prior are.
     """
     present, total = np.isin(np.arange(len(prior)), labels), row_weights.sum()
-    shares, truth = (row_weights / total).astype(np.float32)[:, None], np.eye(len(prior), dtype=np.float32)[labels]
-    barred = np.where(present & rivals, 0, ABSENT_CLASS_LOGIT).astype(np.float32)
-    directions = rows[:0] if ignored is None else ignored.astype(np.float32)
+    shares, truth = (row_weights / total).astype(np.float32), np.eye(len(prior), dtype=np.float32)[:, labels]
+    barred = np.where(np.atleast_2d(present & rivals).T, 0, ABSENT_CLASS_LOGIT).astype(np.float32)
+    strength, freedom, prior = float(1 / (c * total)), _freedom(prior).astype(np.float32), prior.astype(np.float32)
+    both = rows if ignored is None else np.concatenate([rows, ignored.astype(np.float32)])
+    curvatures = np.r_[USUAL_CURVATURE * shares, np.full(len(both) - len(rows), strength, np.float32)]
+    flattened = _flattening(both, freedom, curvatures, strength)
 
-    freedom = np.append(_freedom(prior), 1)[:, None].astype(np.float32)
-    start = np.vstack([prior.T, np.zeros(len(prior))]).astype(np.float32)
+    def unpacked(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        moves, intercepts = np.split(flat.reshape(len(prior), -1).astype(np.float32), [-1], axis=1)
+        return flattened(moves), intercepts
 
     def loss_and_slope(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        moves = flat.reshape(start.shape).astype(np.float32)
-        weights, intercepts = np.split(start + freedom * moves, [-1])
-        logs, seen = log_softmax(rows @ weights + intercepts + barred, axis=1), directions @ weights
-        errors, strength = (np.exp(logs) - truth) * shares, float(1 / (c * total))
-        slope = freedom * np.vstack([rows.T @ errors + strength * directions.T @ seen, errors.sum(axis=0)])
-        slope[:-1] += strength * moves[:-1]
-        penalty = strength * ((moves[:-1] ** 2).sum(dtype=float) + (seen**2).sum(dtype=float)) / 2
-        return penalty - (logs * truth * shares).sum(dtype=float), slope.ravel().astype(float)
+        moves, intercepts = unpacked(flat)
+        scores, seen = np.split((prior + freedom * moves) @ both.T, [len(rows)], axis=1)
+        logs = log_softmax(scores + intercepts + barred, axis=0)
+        errors = (np.exp(logs) - truth) * shares
+        slope = flattened(freedom * (np.hstack([errors, strength * seen]) @ both) + strength * moves)
+        penalty = strength * ((moves**2).sum(dtype=float) + (seen**2).sum(dtype=float)) / 2
+        return penalty - (logs * truth * shares).sum(dtype=float), np.c_[slope, errors.sum(axis=1)].ravel().astype(
+            float
+        )
 
-    options = {"gtol": TOLERANCE, "maxiter": MOST_STEPS}
-    moves = minimize(loss_and_slope, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options).x
-    found = (start + freedom * moves.reshape(start.shape)).T.astype(np.float32)
-    found[~present, -1] = ABSENT_CLASS_LOGIT
-    return found
+    options, start = {"gtol": TOLERANCE, "maxiter": MOST_STEPS, "maxcor": KEPT_STEPS}, np.zeros(prior.size + len(prior))
+    moves, intercepts = unpacked(minimize(loss_and_slope, start, jac=True, method="L-BFGS-B", options=options).x)
+    return np.c_[prior + freedom * moves, np.where(present[:, None], intercepts, np.float32(ABSENT_CLASS_LOGIT))]
+
+
+def _flattening(
+    rows: np.ndarray, freedom: np.ndarray, curvatures: np.ndarray, strength: float
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Returns a preconditioner, which shortens steps along the few directions in which the loss curves most."""
+    step = 1 + len(rows) // SAMPLED_ROWS
+    some = generator_for("flattening").permutation(len(rows))[::step]
+    weighted = rows[some] * freedom * np.sqrt(step * curvatures[some, None])
+    _, singular, axes = randomized_svd(weighted, min(STEEP_AXES, *weighted.shape), n_iter=0, random_state=0)
+    factors = np.sqrt((singular[-1] ** 2 + strength) / (singular**2 + strength)) - 1
+    return lambda moves: moves + moves @ axes.T * factors @ axes
 
 
 def _freedom(prior: np.ndarray) -> np.ndarray:

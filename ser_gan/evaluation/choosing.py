@@ -22,8 +22,8 @@ from ser_gan.tables.folds import Fold, validation_folds
 REAL_ONLY, NO_SAMPLER = "real-only", "none"
 LEAST_ROWS_PER_CLASS, ENOUGH_VALIDATION_ROWS = 50, 1500
 CLEAR_AMONG_SEVERAL = 2.8  # standard deviations, as in `metrics.clear_margin`
-BORROWING = (0.7, 0.35, 0.0)  # the factor on the donors' weights: where it starts, and what it may fall to
-COPY_WEIGHT, FEW_ROWS_PER_CLASS = 0.5, 25  # of all copies against all real rows; it falls beyond so many
+BORROWING = (0.7, 0.0)  # the factor on the donors' weights: where it starts, and what it may fall to
+COPY_WEIGHTS = (25, 50), (0.5, 0)  # by the rows of a class, the weight of all copies against all real rows
 ENOUGH_TO_LOWER = 1.25  # standard deviations
 
 Way = TypeVar("Way")
@@ -91,13 +91,15 @@ class FitBest:
             return fits[winner([Score(inner, each, may_pool=True) for each in found], ENOUGH_TO_LOWER) if inner else 0]
 
         def predictions(samplers: Sequence[Sampler | None], folds: Sequence[Fold]) -> list[list[np.ndarray]]:
-            return [[validated(fit, each, inner.index(part))["by_training"] for part in folds] for each in samplers]
+            plain = replace(fit, borrowing=0.0 if borrows else None, copy_weight=None)  # which is quicker
+            return [[validated(plain, each, inner.index(part))["by_training"] for part in folds] for each in samplers]
 
         if borrows:
             fit = lowered([replace(fit, borrowing=factor) for factor in BORROWING])
         if copies:
-            start = COPY_WEIGHT * min(1, FEW_ROWS_PER_CLASS / fold.train.class_sizes.mean())
-            fit = lowered([replace(fit, copy_weight=float(weight)) for weight in (start, 0)])
+            start = float(np.interp(fold.train.class_sizes.mean(), *COPY_WEIGHTS))
+            fit = replace(fit, copy_weight=0.0)
+            fit = lowered([replace(fit, copy_weight=start), fit]) if start else fit
         sampler = trial.sampler or validated_winner([None, *self.samplers], inner, predictions, CLEAR_AMONG_SEVERAL)
         fit = replace(fit, calibrated=True)
         if sampler and not trial.sampler:
