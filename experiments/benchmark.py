@@ -11,7 +11,7 @@ from absl import flags
 from data_prep.cli.console import run_command
 
 FORMAT, FORMAT_VERSION = "ser-gan benchmark", 1
-PARTS = ["training", "whisper", "fitting"]
+PARTS = ["steps", "training", "whisper", "fitting"]
 
 
 def main() -> None:

@@ -50,6 +50,8 @@ def measure(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
             "plain": run(SCRIPT, "predict", table, theirs, f"{theirs}.csv").seconds,
         }
         ratios[f"fit_{rows}_vs_script"] = plain / times[f"fit_real-only/{rows}"]["ours"]
+        best, real_only = (times[f"fit_{keep}/{rows}"]["ours"] for keep in ("best", "real-only"))
+        ratios[f"fit_{rows}_best_to_real_only"] = best / real_only
         commands[f"fit_{rows}_uar_over_script"] = (
             Predictor.load(ours).about["uar"]["real-only"] - joblib.load(theirs)[1]
         )

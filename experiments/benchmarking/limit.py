@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from experiments.benchmarking.workloads import seconds_each
+from experiments.benchmarking.workloads import Action
 from ser_gan.models.training import Trainable
 
 COPIES = 8  # of each large operand, so that weights come from memory as they do in training
 
 
-def products_alone(model: Trainable, inputs: tuple[Any, ...], budget: float) -> tuple[float, float]:
-    """The seconds that the products of one step take, and their GFLOP."""
+def products_alone(model: Trainable, inputs: tuple[Any, ...]) -> tuple[Action, float]:
+    """Returns the products of one step, and their GFLOP."""
     graph = model.traced_step(np.int64(0), *inputs).graph
     products = [operation for operation in graph.get_operations() if operation.type == "MatMul"]
     shared: dict[Any, tf.Variable] = {}
@@ -37,4 +37,4 @@ def products_alone(model: Trainable, inputs: tuple[Any, ...], budget: float) -> 
     def multiply() -> tf.Tensor:
         return tf.stack([tf.matmul(*call)[0, 0] for call in calls])
 
-    return seconds_each(lambda _: multiply().numpy(), budget), work / 1e9
+    return lambda _: multiply().numpy(), work / 1e9

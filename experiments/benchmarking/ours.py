@@ -1,29 +1,25 @@
-"""Times our steps, with the thread settings that the commands use."""
+"""Our side of each timing."""
 
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 
 from experiments.benchmarking.limit import products_alone
 from experiments.benchmarking.workloads import (
-    CLASSIFIERS,
     GENERATED_ROWS,
     REPEATS,
     TRAINING_ROWS,
+    Action,
     Size,
     seconds_each,
     seconds_once,
 )
-from experiments.reporting.board import Board
 from ser_gan.classifiers.base import TrainingSet
 from ser_gan.classifiers.network import NeuralNet
 from ser_gan.models.classifier import EmotionClassifiers
 from ser_gan.models.cyclegan import Pretraining
 from ser_gan.models.sahu import AutoEncoder, ConditionalGan
-from ser_gan.models.training import Trainable, steps_per_log
+from ser_gan.models.training import Trainable
 from ser_gan.models.transfer import Transfer
 from ser_gan.runtime.kept_models import keeping_models
 from ser_gan.runtime.training_run import TrainingRun
@@ -31,63 +27,42 @@ from ser_gan.samplers import CycleGANSampler
 from ser_gan.settings import ClassifierSettings
 
 
-def _transfer(size: Size, **changes: Any) -> Transfer:
-    return Transfer(replace(size.preset.gan, **changes), size.table(size.source_rows), size.table(TRAINING_ROWS, 1), 0)
+def _transfer(size: Size, precision: str = "float32") -> Transfer:
+    settings = replace(size.preset.gan, precision=precision)
+    return Transfer(settings, size.table(size.source_rows), size.table(TRAINING_ROWS, 1), 0)
 
 
-def time_iteration(size: Size, budget: float, precision: str = "float32") -> dict[str, float]:
-    """With the shuffled batches, and each iteration's share of the TensorBoard logs."""
-    transfer = _transfer(size, precision=precision)
-    model, inputs_at = transfer.initial_model(), transfer.inputs()
-    stepping = seconds_each(lambda step: model.run_step(step, *inputs_at(step)), budget)
-    metrics = model.run_step(0, *inputs_at(0))
-    with TemporaryDirectory() as folder:
-        board = Board(Path(folder), lambda *progress: None)
-        logging = seconds_each(lambda step: board.scalars(step, metrics | transfer.observe(model, board, step)), 0)
-    limit, work = products_alone(model, inputs_at(0), budget)
-    return {"ours": stepping + logging / steps_per_log(transfer.steps), "limit": limit, "gflop": work}
-
-
-def time_generation(size: Size, budget: float, rows: int = GENERATED_ROWS) -> float:
-    settings = replace(size.preset.gan, epochs=1, steps_per_epoch=1, pretrain_epochs=0)
+def _generation(size: Size, rows: int = GENERATED_ROWS) -> Action:
+    settings = replace(size.preset.gan, epochs=1, steps_per_epoch=1, pretrain_epochs=0, recoloured_components=0)
     sampler = CycleGANSampler(size.table(rows), preset=settings, random_state=0).learn(size.table(TRAINING_ROWS, 1))
-    return seconds_each(lambda _: sum(len(labels) for _, labels in sampler.sample()), budget)
+    return lambda _: sum(len(labels) for _, labels in sampler.sample())
 
 
-def time_steps(size: Size, budget: float) -> dict[str, dict[str, float]]:
-    preset, random, transfer = size.preset, np.random.default_rng(0), _transfer(size)
-
-    def timed(model: Trainable, inputs_at: Any) -> dict[str, float]:
-        model.initialise(random)
-        ours = seconds_each(lambda step: model.run_step(step, *inputs_at(step)), budget)
-        limit, work = products_alone(model, inputs_at(0), budget / 2)
-        return {"ours": ours, "limit": limit, "gflop": work}
-
-    def drawn(*shape: int) -> tuple[np.ndarray, np.ndarray]:
-        numbers = random.integers(TRAINING_ROWS, size=shape, dtype=np.int32)
-        return transfer.target[numbers], numbers % size.classes
-
-    def labelled(count: int) -> tuple[np.ndarray, ...]:
-        rows, labels = drawn(count)
-        return rows, np.eye(size.classes, dtype=np.float32)[labels], random.random((count, 2), np.float32)
-
-    def classifier(settings: ClassifierSettings) -> dict[str, float]:
-        model = EmotionClassifiers((size.width, *settings.hidden, size.classes), settings.dropout, REPEATS)
-        return timed(model, lambda _: (np.float32(settings.learning_rate), *drawn(REPEATS, settings.batch_size)))
-
-    pretraining = Pretraining(preset.gan, size.width)
-    pretraining.generators.initialise(random, transfer.shifts[0])
-    cgan = ConditionalGan(preset.cgan, (2, *preset.aae.hidden[::-1], size.width), size.classes)
-    return {
-        "iteration": time_iteration(size, budget),
-        "pretrain": timed(pretraining, transfer.batches("pretraining", 0)),
-        "generation": {"ours": time_generation(size, budget)},
-        "autoencoder": timed(
-            AutoEncoder(preset.aae, size.width, 2, size.classes), lambda _: labelled(preset.aae.batch_size)
-        ),
-        "conditional_gan": timed(cgan, lambda _: labelled(preset.cgan.batch_size)),
-        **{f"{name}_classifier": classifier(getattr(preset, name)) for name in CLASSIFIERS},
-    }
+def action(size: Size, step: str, variant: str = "float32") -> Action:
+    """Returns the step in a precision, or its matrix products alone where `variant` is "limit"."""
+    preset, random, inputs_at = size.preset, np.random.default_rng(0), size.batches(step)
+    model: Trainable
+    match step:
+        case "generation":
+            return _generation(size)
+        case "iteration":
+            transfer = _transfer(size, variant.replace("limit", "float32"))
+            model, inputs_at = transfer.initial_model(), transfer.inputs()
+        case "pretrain":
+            model = Pretraining(preset.gan, size.width)
+            model.generators.initialise(random, np.zeros(size.width, np.float32))
+        case "autoencoder":
+            model = AutoEncoder(preset.aae, size.width, 2, size.classes)
+        case "conditional_gan":
+            model = ConditionalGan(preset.cgan, size.decoder, size.classes)
+        case _:
+            settings, drawn = getattr(preset, step), inputs_at
+            model = EmotionClassifiers((size.width, *settings.hidden, size.classes), settings.dropout, REPEATS)
+            inputs_at = lambda number: (np.array(settings.learning_rate, np.float32), *drawn(number))  # noqa: E731
+    model.initialise(random)
+    if variant == "limit":
+        return products_alone(model, inputs_at(0))[0]
+    return lambda number: model.run_step(number, *inputs_at(number))
 
 
 def time_fits(size: Size, settings: ClassifierSettings) -> float:
@@ -100,6 +75,6 @@ def time_fits(size: Size, settings: ClassifierSettings) -> float:
 def time_growth(size: Size, budget: float) -> dict[str, float]:
     """What ten times the source rows do to an iteration, and to the time per generated row."""
     small, large = (replace(size, source_rows=rows) for rows in (size.source_rows, 10 * size.source_rows))
-    iterations = [time_iteration(part, budget)["ours"] for part in (small, large)]
-    per_row = [time_generation(size, 0, rows) / rows for rows in (GENERATED_ROWS, 10 * GENERATED_ROWS)]
+    iterations = [seconds_each(action(part, "iteration"), budget) for part in (small, large)]
+    per_row = [seconds_each(_generation(size, rows), 0) / rows for rows in (GENERATED_ROWS, 10 * GENERATED_ROWS)]
     return {"iteration_10x_source": iterations[1] / iterations[0], "generation_10x_per_row": per_row[1] / per_row[0]}

@@ -1,4 +1,4 @@
-"""The baseline: each model as one would first write it, with Dense layers, Keras's Adam and one tf.function.
+"""The baseline: each model as one would first write it, with Dense layers, a gradient tape and Keras's Adam.
 
 It shares no code with `ser_gan.models`, so the tests also use it as an independent check of our steps.
 """
@@ -9,7 +9,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from ser_gan.settings import AutoEncoderSettings, ConditionalGanSettings, GanSettings
+from ser_gan.settings import AutoEncoderSettings, ClassifierSettings, ConditionalGanSettings, GanSettings
 
 
 def network(sizes: Sequence[int], dropout: float) -> keras.Sequential:
@@ -33,6 +33,10 @@ def entropy(discriminator: keras.Model, rows: tf.Tensor, label: float) -> tf.Ten
     return tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(tf.fill(logits.shape, label), logits))
 
 
+def classification(labels: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits))
+
+
 def squared_error(model: keras.Model, inputs: tf.Tensor, wanted: tf.Tensor) -> tf.Tensor:
     return tf.reduce_mean(tf.square(model(inputs, training=True) - wanted))
 
@@ -50,49 +54,56 @@ class PlainCycleGan:
         self.c = network((width, *settings.domain_hidden, classes), settings.domain_dropout)
         self.generating, self.judging = adam(settings.learning_rate), adam(settings.learning_rate)
         self.pretraining = adam(settings.pretrain_learning_rate)
-        self.iteration, self.pretrain_step = tf.function(self._iteration), tf.function(self._pretrain_step)
 
     def _translate(self, generator: keras.Model, rows: tf.Tensor) -> tf.Tensor:
         output = generator(rows, training=True)
         return rows + output if self.settings.residual else output
 
-    def _cycle(self, i: int, source: tf.Tensor, target: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-        fake_source, fake_target = self._translate(self.f[i], target), self._translate(self.g[i], source)
-        errors = (self._translate(self.f[i], fake_target) - source, self._translate(self.g[i], fake_source) - target)
-        return fake_source, fake_target, sum(tf.reduce_mean(tf.square(error)) for error in errors)
+    def _fakes(self, i: int, source: tf.Tensor, target: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        return self._translate(self.f[i], target), self._translate(self.g[i], source)
 
-    def _pretrain_step(self, source: tf.Tensor, target: tf.Tensor) -> tf.Tensor:
+    def _cycle(self, i: int, real: Sequence[tf.Tensor], fake: Sequence[tf.Tensor]) -> tf.Tensor:
+        return sum(tf.reduce_mean(tf.square(a - b)) for a, b in zip(real, self._fakes(i, *fake), strict=True))
+
+    def pretrain_step(self, *real: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:
-            *_, loss = self._cycle(0, source, target)
+            loss = self._cycle(0, real, self._fakes(0, *real))
         descend(self.pretraining, tape, loss, [self.g[0], self.f[0]])
         return loss
 
-    def _iteration(self, sources: Sequence[tf.Tensor], targets: Sequence[tf.Tensor]) -> tuple[tf.Tensor, tf.Tensor]:
-        settings, real = self.settings, 1 - self.settings.label_smoothing
-        with tf.GradientTape() as tape:
-            judged = 0.0
-            for i, (source, target) in enumerate(zip(sources, targets, strict=True)):
-                for judge, rows, fake in (
-                    (self.d_target[i], target, self._translate(self.g[i], source)),
-                    (self.d_source[i], source, self._translate(self.f[i], target)),
-                ):
-                    judged += (entropy(judge, rows, real) + entropy(judge, fake, 0.0)) / 2
-        descend(self.judging, tape, judged, self.d_target + self.d_source)
-
-        for _ in range(settings.generator_updates):
+    def iteration(self, sources: Sequence[tf.Tensor], targets: Sequence[tf.Tensor]) -> tuple[tf.Tensor, tf.Tensor]:
+        """As in ours, the discriminators see the fakes of the first generator update, which are made once."""
+        settings, label, reals = self.settings, 1 - self.settings.label_smoothing, [*zip(sources, targets, strict=True)]
+        judges = [*zip(self.d_source, self.d_target, strict=True)]
+        for update in range(settings.generator_updates):
             with tf.GradientTape() as tape:
-                loss, fakes = 0.0, []
-                for i, (source, target) in enumerate(zip(sources, targets, strict=True)):
-                    fake_source, fake_target, cycle = self._cycle(i, source, target)
-                    loss += entropy(self.d_target[i], fake_target, real) + entropy(self.d_source[i], fake_source, real)
-                    loss += settings.lambda_cyc * cycle
-                    fakes.append(fake_target)
+                fakes = [self._fakes(i, *real) for i, real in enumerate(reals)]
+            games = [*zip(*map(tf.nest.flatten, (judges, reals, fakes)), strict=True)]
+            if not update:
+                with tf.GradientTape() as judging:
+                    judged = sum(entropy(d, real, label) + entropy(d, fake, 0.0) for d, real, fake in games) / 2
+                descend(self.judging, judging, judged, self.d_target + self.d_source)
+            with tape:
+                loss = sum(entropy(d, fake, label) for d, _, fake in games)
+                loss += settings.lambda_cyc * sum(self._cycle(i, real, fakes[i]) for i, real in enumerate(reals))
                 labels = tf.repeat(tf.range(len(fakes)), settings.batch_size)
-                logits = self.c(tf.concat(fakes, 0), training=True)
-                classified = keras.losses.sparse_categorical_crossentropy(labels, logits, from_logits=True)
-                loss += settings.lambda_cls * tf.reduce_mean(classified)
+                logits = self.c(tf.concat([made for _, made in fakes], 0), training=True)
+                loss += settings.lambda_cls * classification(labels, logits)
             descend(self.generating, tape, loss, [*self.g, *self.f, self.c])
         return judged, loss
+
+
+class PlainClassifiers:
+    def __init__(self, settings: ClassifierSettings, width: int, classes: int, repeats: int) -> None:
+        self.networks = [network((width, *settings.hidden, classes), settings.dropout) for _ in range(repeats)]
+        self.optimisers = [adam(settings.learning_rate) for _ in range(repeats)]
+
+    def step(self, rows: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+        for at, (model, optimiser) in enumerate(zip(self.networks, self.optimisers, strict=True)):
+            with tf.GradientTape() as tape:
+                loss = classification(labels[at], model(rows[at], training=True))
+            descend(optimiser, tape, loss, [model])
+        return loss
 
 
 class PlainAutoEncoder:
@@ -102,9 +113,8 @@ class PlainAutoEncoder:
         self.decoder = network((2, *settings.hidden[::-1], width), settings.dropout)
         self.discriminator = network((2 + classes, *settings.discriminator_hidden, 1), settings.dropout)
         self.optimisers = [adam(settings.learning_rate) for _ in range(3)]
-        self.step = tf.function(self._step)
 
-    def _step(self, rows: tf.Tensor, one_hot: tf.Tensor, prior: tf.Tensor) -> tf.Tensor:
+    def step(self, rows: tf.Tensor, one_hot: tf.Tensor, prior: tf.Tensor) -> tf.Tensor:
         def judged(codes: tf.Tensor, label: float) -> tf.Tensor:
             return entropy(self.discriminator, tf.concat([codes, one_hot], 1), label)
 
@@ -129,9 +139,8 @@ class PlainConditionalGan:
         self.discriminator = network(sizes, settings.dropout)
         self.generating = adam(settings.generator_learning_rate)
         self.judging = adam(settings.discriminator_learning_rate)
-        self.step = tf.function(self._step)
 
-    def _step(self, rows: tf.Tensor, one_hot: tf.Tensor, prior: tf.Tensor) -> tf.Tensor:
+    def step(self, rows: tf.Tensor, one_hot: tf.Tensor, prior: tf.Tensor) -> tf.Tensor:
         def fake(label: float) -> tf.Tensor:
             return entropy(self.discriminator, tf.concat([self.generator(prior, training=True), one_hot], 1), label)
 

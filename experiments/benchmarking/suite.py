@@ -1,31 +1,28 @@
 """The whole benchmark: each side in a fresh process, then the ratios between them."""
 
-import multiprocessing
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import joblib
 
-from experiments.benchmarking import around, fitting, whisper
-from experiments.benchmarking.workloads import SIZES, THESIS_SOURCE_ROWS, Size
+from experiments.benchmarking import around, fitting, steps, whisper
+from experiments.benchmarking.workloads import SIZES, THESIS_SOURCE_ROWS
 from experiments.cli.settings import has_bfloat16
-from experiments.cli.tensorflow_start import load_tensorflow
 from experiments.reporting.items import Sheet
-from ser_gan.runtime.quiet import import_tensorflow
-
-Times = dict[str, dict[str, float]]  # by what was timed: "ours", and "plain", "limit" and "gflop" where they apply
 
 # Name -> the target, and whether it is a least or a most.
 TARGETS = {
     "iteration_vs_plain": (1.2, min),
+    "iteration_vs_tape": (1.15, min),  # or `models/updates.py` is not worth its raw operations
     "iteration_of_limit": (0.85, min),
     "bfloat16_vs_plain": (2.0, min),
     "pretrain_vs_plain": (1.2, min),
+    "autoencoder_vs_plain": (1.3, min),
+    "conditional_gan_vs_plain": (1.3, min),
     "classifier_vs_fit": (3.0, min),
+    "loading_vs_pandas": (0.9, min),
     "extraction_of_limit": (0.9, min),
     "iteration_10x_source": (1.1, max),
     "generation_10x_per_row": (1.1, max),
@@ -42,69 +39,59 @@ TARGETS = {
     "whisper_extract_to_emobase": (3.0, max),
     "whisper_predict_seconds": (5.0, max),
     **{f"fit_{rows}_vs_script": (2.0, min) for rows in fitting.SIZES},
+    **{f"fit_{rows}_best_to_real_only": (3.0, max) for rows in fitting.SIZES},
     **{f"fit_{rows}_uar_over_script": (0.0, min) for rows in fitting.SIZES},
 }
 
 
-def _call(side: str, function: str, *arguments: Any) -> Any:
-    if side == "ours":
-        load_tensorflow(joblib.cpu_count())
-    else:
-        import_tensorflow()
-    return getattr(import_module(f"experiments.benchmarking.{side}"), function)(*arguments)
-
-
-def _apart(side: str, function: str, *arguments: Any) -> Any:
-    """TensorFlow's threads are set once per process, and the two sides set them differently."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_call, side, function, *arguments).result()
-
-
-def _steps(size: Size, budget: float) -> Times:
-    ours, plain = (_apart(side, "time_steps", size, budget) for side in ("ours", "plain"))
-    return {name: times | {"plain": plain[name]} for name, times in ours.items()}
+def _apart(side: str, function: str, *arguments: Any, threads: str = steps.OUR_THREADS) -> Any:
+    with steps.process(side, threads) as call:
+        return call(f"{side}:{function}", *arguments)
 
 
 def measure(parts: Sequence[str], quick: bool, folder: Path, say: Any) -> dict[str, Any]:
     """Returns the times, their ratios, and the figures of whole commands."""
-    found = [
-        {"training": _training, "whisper": whisper.measure, "fitting": fitting.measure}[part](quick, folder, say)
-        for part in parts
-    ]
+    measures = {"steps": _steps, "training": _training, "whisper": whisper.measure, "fitting": fitting.measure}
+    found = [measures[part](quick, folder, say) for part in parts]
     joined = {kind: {name: value for part in found for name, value in part[kind].items()} for kind in found[0]}
     return {"cores": joblib.cpu_count(), **joined}
 
 
-def _training(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
-    budget, thesis = 0.7 if quick else 3.0, SIZES["thesis"]
-    times: Times = {}
+def _ratio(times: dict[str, Any], reference: str, side: str = "ours") -> float:
+    return times[reference] / times[side]
+
+
+def _steps(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
+    times: dict[str, Any] = {}
     for name, size in SIZES.items():
         if not quick or name != "other":
             say(f"Timing the steps at the {name} size")
-            times |= {f"{name}/{step}": measured for step, measured in _steps(size, budget).items()}
-    if has_bfloat16():
-        halved = _apart("ours", "time_iteration", thesis, budget, "bfloat16")
-        times["thesis/iteration_bfloat16"] = halved | {"plain": times["thesis/iteration"]["plain"]}
+            measured = steps.measure(size, 0.7 if quick else 2.0, name == "thesis" and has_bfloat16())
+            times |= {f"{name}/{step}": each for step, each in measured.items()}
+    compared = ("iteration", "pretrain", "autoencoder", "conditional_gan")
+    ratios = {f"{step}_vs_plain": _ratio(times[f"thesis/{step}"], "plain") for step in compared}
+    iteration = times["thesis/iteration"]
+    ratios |= {"iteration_vs_tape": _ratio(iteration, "tape"), "iteration_of_limit": _ratio(iteration, "limit")}
+    if "bfloat16" in iteration:
+        ratios["bfloat16_vs_plain"] = _ratio(iteration, "plain", "bfloat16")
+    return {"seconds": times, "ratios": ratios, "commands": {}}
+
+
+def _training(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
     say("Timing whole classifiers, loading and extraction")
+    budget, thesis = 0.7 if quick else 3.0, SIZES["thesis"]
     real = replace(thesis.preset.real, epochs=10) if quick else thesis.preset.real
-    times["thesis/real_classifier_5_fits"] = {
-        side: _apart(side, "time_fits", thesis, real) for side in ("ours", "plain")
+    plain = (_apart("plain", "time_fits", thesis, real, threads=n) for n in (steps.OUR_THREADS, steps.DEFAULT_THREADS))
+    times = {
+        "thesis/real_classifier_5_fits": {"ours": _apart("ours", "time_fits", thesis, real), "plain": min(plain)},
+        "table_loading": around.time_loading(folder, THESIS_SOURCE_ROWS // (10 if quick else 1)),
+        "extraction": around.time_extraction(folder, 200 if quick else 1000),
     }
-    times["table_loading"] = around.time_loading(folder, THESIS_SOURCE_ROWS // (10 if quick else 1))
-    times["extraction"] = around.time_extraction(folder, 200 if quick else 1000)
-
-    def ratio(name: str, reference: str) -> float:
-        return times[name][reference] / times[name]["ours"]
-
     ratios = {
-        "iteration_vs_plain": ratio("thesis/iteration", "plain"),
-        "iteration_of_limit": ratio("thesis/iteration", "limit"),
-        "pretrain_vs_plain": ratio("thesis/pretrain", "plain"),
-        "classifier_vs_fit": ratio("thesis/real_classifier_5_fits", "plain"),
-        "extraction_of_limit": ratio("extraction", "limit"),
+        "classifier_vs_fit": _ratio(times["thesis/real_classifier_5_fits"], "plain"),
+        "loading_vs_pandas": _ratio(times["table_loading"], "plain"),
+        "extraction_of_limit": _ratio(times["extraction"], "limit"),
     }
-    if "thesis/iteration_bfloat16" in times:
-        ratios["bfloat16_vs_plain"] = ratio("thesis/iteration_bfloat16", "plain")
     whole = {"help_seconds": around.slowest_help()}
     if not quick:
         say("Measuring growth, memory and the demo commands")
@@ -122,15 +109,18 @@ def _training(quick: bool, folder: Path, say: Any) -> dict[str, dict[str, Any]]:
     return {"seconds": times, "ratios": ratios, "commands": whole}
 
 
+def _with_spread(times: dict[str, Any], side: str) -> str:
+    spread = " ({:.2f} to {:.2f})".format(*times["spreads"][side]) if "spreads" in times else ""
+    return f"{_ratio(times, side):.2f}{spread}"
+
+
 def sheets(results: dict[str, Any]) -> list[Sheet]:
     rows = []
     for name, times in results["seconds"].items():
         durations = [f"{1000 * times[side]:,.1f}" if side in times else "-" for side in ("ours", "plain", "limit")]
-        share = f"{times['limit'] / times['ours']:.0%}" if "limit" in times else "-"
-        rate = f"{times['gflop'] / times['limit']:.0f}" if "gflop" in times else "-"
-        speed = f"{times['plain'] / times['ours']:.2f}" if "plain" in times else "-"
-        rows.append([name, *durations, speed, share, rate])
-    header = ["", "Ours (ms)", "Plain (ms)", "Limit (ms)", "× plain", "Of limit", "Limit's GFLOP/s"]
+        ratios = [_with_spread(times, side) if side in times else "-" for side in ("plain", "tape", "limit")]
+        rows.append([name, *durations, *ratios, times.get("best_settings", "-")])
+    header = ["", "Ours (ms)", "Plain (ms)", "Limit (ms)", "× plain", "× tape", "Of limit", "Plain's best settings"]
     measured, verdicts = results["ratios"] | results["commands"], []
     for name, (target, kind) in TARGETS.items():
         if name in measured:

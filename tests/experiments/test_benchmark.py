@@ -9,7 +9,7 @@ from ser_gan.models.classifier import EmotionClassifiers
 
 def test_the_limit_replays_every_product_of_a_step():
     inputs = (np.float32(0), np.zeros((1, 8, 30), np.float32), np.zeros((1, 8), np.int32))
-    _, gflop = limit.products_alone(EmotionClassifiers((30, 20, 3), 0.0, 1), inputs, budget=0)
+    _, gflop = limit.products_alone(EmotionClassifiers((30, 20, 3), 0.0, 1), inputs)
     # The first layer needs no gradient for its input, so it has two products and the second has three.
     assert gflop * 1e9 == pytest.approx(2 * 8 * (2 * 30 * 20 + 3 * 20 * 3))
 

@@ -52,7 +52,7 @@ def test_iterations_equal_the_plain_ones(residual):
     for step in range(4):
         inputs = inputs_at(step)
         metrics = model.run_step(step, *inputs)
-        judged, total = plain.iteration(inputs[3::2], inputs[4::2])
+        judged, total = plain.iteration(*([*map(tf.constant, inputs[at::2])] for at in (3, 4)))
         assert sum(metrics[f"discriminator_loss/{i}"] for i in range(3)) == pytest.approx(float(judged), rel=1e-5)
         assert metrics["total_loss"] == pytest.approx(float(total), rel=1e-5)
     assert_same_weights(twins)
