@@ -14,5 +14,5 @@ def main() -> None:
 if __name__ == "__main__":
     DEFINE_integer("fold", 1, "The fold to train.", lower_bound=1)
     DEFINE_integer("stages", 8, "How often to measure it.", lower_bound=1)
-    command.define_thesis_flags(["gan", "real", "syn"], *flags.REPEATS, "folds", lambda_cls="2")
+    command.define_thesis_flags(["gan", *flags.WITHIN], *flags.REPEATS, "folds", lambda_cls="2")
     run_command(main)

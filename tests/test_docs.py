@@ -25,7 +25,12 @@ SMALL_BUDGETS = {
         "--methods=noise",
         *tiny_classifiers("real", "real_syn", "cross_real", "cross_real_syn"),
     ),
-    "experiments.convergence": (*TINY_GAN, "--repeats=1", "--pretrain_epochs=1", *tiny_classifiers("real", "syn")),
+    "experiments.convergence": (
+        *TINY_GAN,
+        "--repeats=1",
+        "--pretrain_epochs=1",
+        *tiny_classifiers("real", "syn", "real_syn"),
+    ),
     "experiments.exp2_within": ONCE,
     "experiments.tables": (
         *ONCE,

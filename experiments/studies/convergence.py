@@ -10,7 +10,7 @@ from experiments.reporting.items import Item, Plot, Sheet
 from experiments.reporting.results import Results
 from experiments.studies import uar_tables
 from experiments.studies.conducting import StudyResults
-from experiments.studies.thesis_conditions import network
+from experiments.studies.thesis_conditions import network, real_conditions
 from experiments.studies.transfer import by_sampler, gaps_to_target
 from ser_gan.errors import InputError
 from ser_gan.evaluation import costs
@@ -48,7 +48,7 @@ def measure(experiment: Experiment, runner: Run, fold_number: int = 1, stage_cou
     if fold_number > len(experiment.within):
         raise InputError(f"--fold must be from 1 to {len(experiment.within)}.")
     fold, longest = experiment.within[fold_number - 1], experiment.settings.only_gan
-    real = Condition([fold], Classify("real", network(experiment, "real", False)))
+    real = [replace(each, folds=[fold]) for each in real_conditions(experiment, False)]
     # Stages lie closer together at the start, where the model changes fastest.
     ends = np.unique(np.ceil(np.linspace(0, 1, stage_count + 1) ** 2 * longest.epochs).astype(int)).tolist()
 
@@ -60,7 +60,8 @@ def measure(experiment: Experiment, runner: Run, fold_number: int = 1, stage_cou
 
     measurements = Describe(), Classify("syn", network(experiment, "syn", False), real=False)
     described, scored = ([stage(each, *span) for span in pairwise(ends)] for each in measurements)
-    outcomes = runner([real, *described, *scored])
+    scored.append(stage(Classify("real+syn", network(experiment, "real_syn", False)), *ends[-2:]))
+    outcomes = runner([*described, *scored, *real])
     stages = [
         {"iterations": each.tags["iterations"], "overlap": gaps[:, 0].mean()}
         for each in described
@@ -73,7 +74,7 @@ def measure(experiment: Experiment, runner: Run, fold_number: int = 1, stage_cou
         "pretraining_steps": sum(map(longest.pretrain_steps, fold.train.class_sizes)),
         "thesis_pretraining_steps": sum(map(THESIS.gan.pretrain_steps, fold.train.class_sizes)),
     }
-    return StudyResults([outcomes[each] for each in (real, *scored)], facts)
+    return StudyResults([outcomes[each] for each in (*real, *scored)], facts)
 
 
 def report(results: Results) -> list[Item]:
@@ -95,4 +96,13 @@ def report(results: Results) -> list[Item]:
     figure = plots.curves({"UAR (%)": uars, "Mean Eq. 4.1 to the target": {"Syn.": (steps, gaps)}}, "Iterations", "")
     header = ["Iterations", "Share of the thesis's", "Mean Eq. 4.1 to the target", "Syn. UAR (%)"]
     title = f"Training on {facts['fold']} of {results.run['tables']['target']['name']}"
-    return [Sheet("Convergence", title, header, rows, note), Plot("Convergence curves", title, figure)]
+    # The last row of each condition. Results of 0.2.0 and earlier have only Real and Syn.
+    last = {row["condition"]: uar_tables.cell(row) for row in results.select()}
+    names = [name for name in uar_tables.TITLES if name in last]
+    return [
+        Sheet("Convergence", title, header, rows, note),
+        Plot("Convergence curves", title, figure),
+        Sheet(
+            "Convergence end", "UAR (%) at the end", [uar_tables.TITLES[n] for n in names], [[last[n] for n in names]]
+        ),
+    ]
