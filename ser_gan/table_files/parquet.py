@@ -1,6 +1,7 @@
 """Parquet, the format of choice: exact, small and quick to load."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from ser_gan.table_files.table_file import RECORD_KEY, Contents, Kind, TableFile
 from ser_gan.tables import Table
 
 FORMAT_VERSION = 1
-_COLUMNS_PER_READ = 64  # so that Arrow's copy of the features stays small
+_COLUMNS_PER_READ, _MOST_THREADS = 64, 8  # so that Arrow's copy of the features stays small
 
 
 def open_file(path: Path) -> TableFile:
@@ -62,15 +63,18 @@ def _load(
 
         text = {at: cells(at) for at in textual}
         hidden = [at for at in doubtful if 2 * sum(map(looks_like_a_number, cells(at))) > rows]
-        first_row = 0
-        for group in range(file.num_row_groups):
-            group_rows = features[first_row : first_row + footer.row_group(group).num_rows]
-            first_row += len(group_rows)
+    ends = np.cumsum([footer.row_group(group).num_rows for group in range(footer.num_row_groups)], dtype=int)
+
+    def fill(group: int, group_rows: np.ndarray) -> None:
+        # A value beyond float32 becomes infinite, which is refused by row and column.
+        with _reading(path, footer) as file, np.errstate(over="ignore"):
             for first in range(0, len(numeric), _COLUMNS_PER_READ):
                 span = slice(first, first + _COLUMNS_PER_READ)
                 block = file.read_row_group(group, wanted[span], use_threads=False)
-                with np.errstate(over="ignore"):  # becomes infinite, which is refused by row and column
-                    group_rows[:, span] = np.array([column.to_numpy() for column in block.columns], np.float32).T
+                group_rows[:, span] = np.array([column.to_numpy() for column in block.columns], np.float32).T
+
+    with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
+        list(pool.map(fill, range(len(ends)), np.split(features, ends)))
     return Contents(text, range(1, rows + 1), features, hidden)
 
 
