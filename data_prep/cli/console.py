@@ -19,12 +19,19 @@ _OUR_PACKAGES = ("data_prep", "experiments")
 _SECONDS_BETWEEN_LINES = 15.0
 
 
+def set_environment() -> None:
+    """Sets what TensorFlow reads as it starts. Worker processes inherit it."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # or the first worker takes all of a card's memory
+    os.environ.setdefault("NVIDIA_TF32_OVERRIDE", "0")  # or a card rounds float32 products to 10 bits
+
+
 def run_command(main: Callable[[], None]) -> None:
     """Parses the flags and runs `main`. A failure that the user can act on is one line, not a traceback."""
     gc.set_threshold(20_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # or Python spends a second on TensorFlow's objects as it ends
-    os.environ["KERAS_BACKEND"] = "tensorflow"
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    set_environment()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label or a path may not fit the locale
 

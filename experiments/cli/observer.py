@@ -10,13 +10,13 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import joblib
 import numpy as np
 
 from data_prep.cli.console import Progress
 from experiments.cli.provenance import short_name
 from experiments.cli.tensorflow_start import load_tensorflow
 from ser_gan.evaluation import costs
+from ser_gan.evaluation.pools import Pool
 from ser_gan.evaluation.runner import Monitoring, Observer, Plans
 from ser_gan.runtime.training_run import Monitor
 from ser_gan.settings import GanSettings
@@ -80,7 +80,7 @@ def progress_files(plans: list[Mapping[str, float]], folder: Path) -> Iterator[l
 
 
 @contextmanager
-def _monitoring(logs: Path, progress: ProgressFile, threads: int, networks: bool) -> Iterator[Monitor]:
+def _monitoring(logs: Path, progress: ProgressFile, networks: bool, threads: int) -> Iterator[Monitor]:
     if networks:
         load_tensorflow(threads)
         from experiments.reporting.board import Board
@@ -98,23 +98,21 @@ class ConsoleObserver(Observer):
     networks: bool = True  # without any there is nothing to log, and TensorFlow is not loaded
 
     @contextmanager
-    def watching(self, plans: Plans, jobs: int, memory: float | None) -> Iterator[list[Monitoring]]:
-        threads = max(1, joblib.cpu_count() // jobs)
-        if memory:
-            print(f"Training: about {memory / 1e9:.1f} GB of memory, with {jobs} at a time", file=sys.stderr)
-        if memory and self.timed:
-            load_tensorflow(threads)
-            rate = _work_per_second(self.timed, len(next(iter(plans)).fold.train.feature_names))
-            seconds = sum(sum(plan.values()) for plan in plans.values()) / (rate * min(jobs, joblib.cpu_count()))
+    def watching(self, plans: Plans, pool: Pool) -> Iterator[list[Monitoring]]:
+        print(f"Training: about {pool.memory / 1e9:.1f} GB of memory, with {pool.jobs} at a time", file=sys.stderr)
+        if self.timed:
+            rate = pool.speed(partial(_work_per_second, self.timed, len(next(iter(plans)).fold.train.feature_names)))
+            seconds = sum(sum(plan.values()) for plan in plans.values()) / rate
             resuming = "It resumes if stopped. --preset=fast takes minutes."
             print(f"Training will take about {_duration(seconds)} at the speed just measured. {resuming}", flush=True)
         logs = [self.out_dir / "tensorboard" / short_name(trial.fold.train) / trial.fold.name for trial in plans]
         with progress_files(list(plans.values()), self.out_dir / "store") as files:
-            yield [partial(_monitoring, *pair, threads, self.networks) for pair in zip(logs, files, strict=True)]
+            yield [partial(_monitoring, *pair, self.networks) for pair in zip(logs, files, strict=True)]
 
 
-def _work_per_second(settings: GanSettings, width: int) -> float:
+def _work_per_second(settings: GanSettings, width: int, threads: int) -> float:
     """Times real pre-training steps, which are most of a long run."""
+    load_tensorflow(threads)
     from ser_gan.models.cyclegan import Pretraining, graph_settings
 
     random = np.random.default_rng(0)

@@ -1,40 +1,41 @@
 """Runs conditions: in this process, in worker processes, or on a Dask cluster."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import BrokenExecutor
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
-import joblib
 from threadpoolctl import threadpool_limits
 
 from ser_gan.errors import DivergedError, InputError
 from ser_gan.evaluation import costs, resources
 from ser_gan.evaluation.conditions import Condition, Outcome
+from ser_gan.evaluation.pools import LocalPool, Pool, Task
 from ser_gan.evaluation.trials import Measurement, Trial
 from ser_gan.runtime.archives import Arrays
 from ser_gan.runtime.kept_models import keeping_models
 from ser_gan.runtime.memory import FreeMemory
 from ser_gan.runtime.store import Store
 from ser_gan.runtime.training_run import Monitor, TrainingRun
-from ser_gan.runtime.workers import worker_pool
 
-CLUSTER_SECONDS = 20
 Plans = Mapping[Trial, Mapping[str, float]]  # each unfinished trial's work, by the key of each step
-Monitoring = Callable[[], AbstractContextManager[Monitor]]  # is sent to a worker, and entered there
+Monitoring = Task[AbstractContextManager[Monitor]]
 _worker = threading.local()
+
+
+def _unwatched(threads: int) -> AbstractContextManager[Monitor]:
+    return nullcontext(Monitor())
 
 
 class Observer:
     """Is told of each batch of training. This one shows nothing."""
 
     @contextmanager
-    def watching(self, plans: Plans, jobs: int, memory: float | None) -> Iterator[list[Monitoring]]:
-        """Yields how to monitor each trial. `memory` is the estimate in bytes, which a cluster lacks."""
-        yield [lambda: nullcontext(Monitor())] * len(plans)
+    def watching(self, plans: Plans, pool: Pool) -> Iterator[list[Monitoring]]:
+        """Yields how to monitor each trial."""
+        yield [_unwatched] * len(plans)
 
 
 @dataclass(frozen=True)
@@ -75,35 +76,29 @@ class Runner:
         return FreeMemory.now()
 
     def _train(self, plans: Plans) -> dict[str, Arrays]:
-        trials, jobs, memory = list(plans), self.jobs or len(plans), None
-        if not self.scheduler:
-            jobs = resources.choose_jobs(trials, self.jobs, self._memory, self.networks)
-            memory = self._memory.in_use + jobs * resources.memory_needed(trials, self.networks)
-        if self.store.folder is not None:
-            resources.check_disk(trials, jobs, Path(self.store.folder).parent)
-        if jobs > 1:  # the longest first, so that workers end together
-            trials.sort(key=lambda trial: -sum(plans[trial].values()))
-        with keeping_models(), self._pool(jobs) as pool, self.observer.watching(plans, jobs, memory) as monitorings:
-            by_trial = dict(zip(plans, monitorings, strict=True))
-            try:
-                done = pool(joblib.delayed(_run_trial)(trial, self.store, by_trial[trial]) for trial in trials)
-            except BrokenExecutor:
-                raise InputError("A worker was killed, perhaps for lack of memory. Repeat with fewer --jobs.") from None
+        trials = list(plans)
+        with keeping_models(), self._pool(trials) as pool:
+            if self.store.folder is not None:
+                resources.check_disk(trials, pool.jobs, Path(self.store.folder).parent)
+            if pool.jobs > 1:  # the longest first, so that workers end together
+                trials.sort(key=lambda trial: -sum(plans[trial].values()))
+            with self.observer.watching(plans, pool) as monitorings:
+                by_trial = dict(zip(plans, monitorings, strict=True))
+                done = pool.run([partial(_run_trial, trial, self.store, by_trial[trial]) for trial in trials])
         return {key: result for results in done for key, result in results.items()}
 
-    @contextmanager
-    def _pool(self, jobs: int) -> Iterator[joblib.Parallel]:
+    def _pool(self, trials: list[Trial]) -> AbstractContextManager[Pool]:
+        needed = resources.memory_needed(trials, self.networks)
         if not self.scheduler:
-            # Without networks the work is in BLAS, which threads share as well as processes, with no start-up.
-            with threadpool_limits(None if self.networks else 1):
-                yield worker_pool(jobs) if self.networks else joblib.Parallel(jobs, "threading", batch_size=1)
-            return
+            jobs = resources.choose_jobs(trials, self.jobs, self._memory, self.networks)
+            return nullcontext(LocalPool(jobs, self._memory.in_use + jobs * needed, self.networks))
+        if self.store.folder is None:
+            raise InputError("A scheduler needs a store, in a folder that its workers share.")
         try:
-            from dask.distributed import Client
+            from ser_gan.evaluation.cluster import cluster_pool
         except ImportError as error:
             raise InputError('--scheduler needs Dask. Install it with: pip install ".[cluster]"') from error
-        with Client(self.scheduler, timeout=CLUSTER_SECONDS), joblib.parallel_config(backend="dask"):
-            yield joblib.Parallel(n_jobs=max(2, jobs), batch_size=1, pre_dispatch="n_jobs")
+        return cluster_pool(self.scheduler, Path(self.store.folder), min(self.jobs or len(trials), len(trials)), needed)
 
 
 def _merged(trials: Iterable[Trial]) -> list[Trial]:
@@ -115,9 +110,9 @@ def _merged(trials: Iterable[Trial]) -> list[Trial]:
     return [replace(trial, measurements=list(measurements.values())) for trial, measurements in groups.values()]
 
 
-def _run_trial(trial: Trial, store: Store, monitoring: Monitoring) -> dict[str, Arrays]:
+def _run_trial(trial: Trial, store: Store, monitoring: Monitoring, threads: int) -> dict[str, Arrays]:
     # With one BLAS thread, results do not depend on the number of workers. A worker traces each step once.
-    with monitoring() as monitor, threadpool_limits(1), keeping_models(vars(_worker).setdefault("models", {})):
+    with monitoring(threads) as monitor, threadpool_limits(1), keeping_models(vars(_worker).setdefault("models", {})):
         try:
             return dict(zip(trial.keys, trial.run(TrainingRun(store, monitor)), strict=True))
         except DivergedError as error:

@@ -68,8 +68,11 @@ class Trainable(Float32Model):
 
     def run_step(self, seed: int, *inputs: np.ndarray | np.generic) -> dict[str, float]:
         inputs = (np.int64(seed), *inputs)
-        with host.calling_with(self._options):
-            values = self.traced_step(*inputs)(*inputs).numpy().tolist()
+        try:
+            with host.calling_with(self._options):
+                values = self.traced_step(*inputs)(*inputs).numpy().tolist()
+        except tf.errors.ResourceExhaustedError:
+            raise MemoryError("If workers share a GPU, lower --jobs.") from None
         return dict(zip(self.metric_names, values, strict=True))
 
 

@@ -119,14 +119,30 @@ def test_after_a_stop_two_copies_at_once_end_with_the_same_figures(finished, tab
         assert len(list(gan.glob("events.*"))) == 1, "trained twice"
 
 
-def test_a_dask_cluster_gives_the_same_figures(finished, tables, tmp_path):
+def cluster_of(workers, memory_limit=None):
     from dask.distributed import LocalCluster
 
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, memory_limit=None
-    ) as cluster:
-        run("exp2_within", *FLAGS, f"--scheduler={cluster.scheduler_address}", f"--out_dir={tmp_path}", cwd=tables)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    return LocalCluster(n_workers=workers, threads_per_worker=1, memory_limit=memory_limit, **options)
+
+
+def test_a_cluster_gives_the_same_figures_though_a_worker_is_killed_halfway(finished, tables, tmp_path):
+    with cluster_of(2) as cluster:
+        flags = (*FLAGS, f"--scheduler={cluster.scheduler_address}", f"--out_dir={tmp_path}")
+        process = start("exp2_within", *flags, cwd=tables)
+        while not any(tmp_path.glob("store/pretraining-*/result.npz")) and process.poll() is None:
+            time.sleep(0.01)
+        psutil.Process(cluster.workers[0].pid).kill()
+        assert process.poll() is None
+        assert "GB of memory, with 2 at a time" in process.communicate()[1]
     assert results_in(tmp_path)["rows"] == results_in(finished[0])["rows"]
+    assert not list(tmp_path.glob("store/.*"))
+
+
+def test_a_worker_with_too_little_memory_is_refused_before_training(tables, tmp_path):
+    with cluster_of(1, "1GB") as cluster:
+        flags = (*FLAGS, f"--scheduler={cluster.scheduler_address}", f"--out_dir={tmp_path}")
+        assert "needs about 1.2 GB of memory, and 1.0 GB are free" in refusal("exp2_within", *flags, cwd=tables)
 
 
 def test_a_diverged_gan_gives_no_table(tables, tmp_path):

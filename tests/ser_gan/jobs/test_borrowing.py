@@ -70,7 +70,9 @@ def own_file(tmp_path_factory):
     emodb, path = demo.load("emodb"), tmp_path_factory.mktemp("own") / "mine.parquet"
     mine = emodb.take(emodb.speakers < "12")
     labels, speakers = np.char.replace(mine.labels, "angry", "wut"), np.char.add("100", mine.speakers)
-    write_table(path, [replace(mine, ids=np.arange(len(mine)).astype(str), labels=labels, speakers=speakers, corpus=None)])
+    write_table(
+        path, [replace(mine, ids=np.arange(len(mine)).astype(str), labels=labels, speakers=speakers, corpus=None)]
+    )
     return path
 
 
