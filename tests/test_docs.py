@@ -23,6 +23,7 @@ SMALL_BUDGETS = {
     "experiments.compare": (
         *ONCE,
         "--methods=noise",
+        "--folds=2",
         *tiny_classifiers("real", "real_syn", "cross_real", "cross_real_syn"),
     ),
     "experiments.convergence": (

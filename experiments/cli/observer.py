@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +20,7 @@ from ser_gan.evaluation.pools import Pool
 from ser_gan.evaluation.runner import Monitoring, Observer, Plans
 from ser_gan.runtime.training_run import Monitor
 from ser_gan.settings import GanSettings
+from ser_gan.tables.folds import VALIDATION_MARK
 
 REFRESH_SECONDS = 0.5
 PROBE_STEPS = 20
@@ -79,13 +80,28 @@ def progress_files(plans: list[Mapping[str, float]], folder: Path) -> Iterator[l
             follower.join()
 
 
+@dataclass(frozen=True)
+class _Unlogged(Monitor):
+    """Reports progress alone."""
+
+    progress: ProgressFile
+    title: str = "trial"
+
+    def within(self, name: str) -> Monitor:
+        return replace(self, title=name.rpartition("-")[0])
+
+    def advance(self, share: float, reused: bool = False) -> None:
+        self.progress.advance(self.title, share, reused)
+
+
 @contextmanager
 def _monitoring(logs: Path, progress: ProgressFile, networks: bool, threads: int) -> Iterator[Monitor]:
     if networks:
         load_tensorflow(threads)
         from experiments.reporting.board import Board
 
-    yield Board(logs, progress.advance) if networks else Monitor()
+    # The pictures of validation folds would cost more than their training, and bury the runs that matter.
+    yield Board(logs, progress.advance) if networks and VALIDATION_MARK not in logs.name else _Unlogged(progress)
     progress.advance("", 1, reused=False)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from experiments.studies.verdict import amount
 from ser_gan.evaluation.batching import side_by_side
-from ser_gan.evaluation.choosing import choosing_folds, validated_winner, winner
+from ser_gan.evaluation.choosing import CLEAR_AMONG_SEVERAL, choosing_folds, validated_winner, winner
 from ser_gan.evaluation.conditions import Condition, Outcome, Run
 from ser_gan.evaluation.recipes import REAL_ROWS, Recipe
 from ser_gan.evaluation.scores import Score
@@ -34,7 +34,9 @@ class Recommendation:
             return names[recipe] + f", domain shift {recipe.domain_shift:g}" * bool(recipe.domain_shift)
 
         linear, top = tested[REAL_ROWS].score, max(tested, key=lambda recipe: tested[recipe].score.mean)
-        gain, is_clear = self.score.gain_over(linear), self.score.clearly_beats(linear)
+        # Each part's choice rests on the other parts' rows, so their luck is not independent: hence the wider margin.
+        gain = self.score.gain_over(linear)
+        is_clear = gain.low > 0 and self.score.margin_over(linear, CLEAR_AMONG_SEVERAL) > 0
         sentences = [f"Recommended: {named(self.recipe)}."]
         if tested[top].score.mean > tested[self.recipe].score.mean:
             sentences.append(f"The higher score of {named(top)} is too near noise to prefer it.")

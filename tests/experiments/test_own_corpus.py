@@ -40,10 +40,11 @@ def test_compare_pairs_every_method_with_the_best_real_only_one(tables, tmp_path
     printed = run(
         "compare", *flags, "--test=test.arff", "--labelled_per_class=8,all", f"--out_dir={tmp_path}", cwd=tables
     )
-    assert printed.split("\n\n")[-1].startswith("We cannot tell whether CycleGAN augmentation (with the domain shift)")
+    assert printed.split("\n\n")[-3].startswith("We cannot tell whether CycleGAN augmentation (with the domain shift)")
     rows = results_in(tmp_path)["rows"]
     assert {row["sampler"] for row in rows} == {
         None,
+        "default of fit",
         "smote",
         "mixup",
         "noise",
@@ -66,7 +67,7 @@ def test_compare_pairs_every_method_with_the_best_real_only_one(tables, tmp_path
 def test_across_corpora_the_gain_is_credited_to_the_domain_shift(tmp_path):
     tables = (f"--target={demo.FOLDER}/emodb.parquet", f"--test={demo.FOLDER}/crema_d.parquet")
     flags = (*TINY_GAN, *tiny_classifiers("cross_real", "cross_real_syn"), "--methods=noise", "--repeats=1", "--jobs=1")
-    assert run("compare", *tables, *flags, cwd=tmp_path).split("\n\n")[-1].startswith("The domain shift helps")
+    assert run("compare", *tables, *flags, cwd=tmp_path).split("\n\n")[-3].startswith("The domain shift helps")
 
 
 def test_a_partly_labelled_corpus_is_self_labelled_without_its_test_speakers(tmp_path):
@@ -80,6 +81,7 @@ def test_a_partly_labelled_corpus_is_self_labelled_without_its_test_speakers(tmp
         "--jobs=1",
         "--methods=noise",
         "--labelled_per_class=6,9",
+        "--folds=2",
         "--repeats=1",
         *tiny_classifiers("real", "real_syn"),
         cwd=tmp_path,
@@ -87,8 +89,8 @@ def test_a_partly_labelled_corpus_is_self_labelled_without_its_test_speakers(tmp
     printed, results = " ".join(printed.split()), results_in(tmp_path / "runs")
     assert "the source is the target's own corpus" in printed and "with no GAN, give" in printed
     assert "80 source rows are left out" in printed
-    assert [fold["source_rows"] for fold in results["facts"]["comparison"]["folds"]] == [8 * 16] * 5
-    assert {row["sampler"] for row in results["rows"]} == {None, "noise", "self_training", "cyclegan"}
+    assert [fold["source_rows"] for fold in results["facts"]["comparison"]["folds"]] == [5 * 16] * 2
+    assert {row["sampler"] for row in results["rows"]} == {None, "default of fit", "noise", "self_training", "cyclegan"}
     assert "Self-labelling" not in run("augment", *flags, "--noself_label", "--output=rows.csv", cwd=tmp_path)
 
 
@@ -184,7 +186,7 @@ def test_without_a_source_fit_and_compare_work_and_say_what_needs_one(tables, tm
     small = (f"--out_dir={tmp_path}", "--methods=noise,cyclegan", "--repeats=1", *tiny_classifiers("real", "real_syn"))
     printed = " ".join(run("compare", *flags, *small, "--labelled_per_class=5,all", cwd=tables).split())
     assert "Left out self_training, mean_shift, cyclegan: they need --source" in printed
-    assert {row["sampler"] for row in results_in(tmp_path)["rows"]} == {None, "noise"}
+    assert {row["sampler"] for row in results_in(tmp_path)["rows"]} == {None, "default of fit", "noise"}
 
 
 @pytest.mark.parametrize(

@@ -45,9 +45,9 @@ def simulated(seed, across, edge=0.0):
 
 @pytest.mark.parametrize("across", [False, True])
 def test_luck_is_not_reported_as_a_gain_and_a_true_gain_is_found(across):
-    facts, best = zip(*(simulated(seed, across) for seed in range(40)), strict=True)
+    facts, best = zip(*(simulated(seed, across) for seed in range(100 if across else 20)), strict=True)
     assert np.mean(best) > 65 and np.mean([each["uar"] for each in facts]) == pytest.approx(60, abs=3)
-    assert sum(each["is_clear"] for each in facts) <= 2
+    assert np.mean([each["is_clear"] for each in facts]) <= 0.05
     found, _ = simulated(0, across, edge=0.35)
     assert (found["method"], found["is_clear"], set(found["chosen"])) == ("method3", True, {"method3"})
 

@@ -92,10 +92,8 @@ def test_each_claim_compares_the_outcomes_that_it_names():
 @pytest.mark.parametrize(("others", "expected"), [((2, 2), "holds"), ((2, 0.5), "does not hold")])
 def test_the_closest_set_must_be_closer_than_each_other(others, expected):
     gaps = {name: np.full((4, 2), gap) for name, gap in zip("sab", (1, *others), strict=True)}
-    (claim,) = balance.claims(
-        {"balance": StudyResults(facts={"similar": "s", "compared": ["a", "b"], "to_target": gaps})}
-    )
-    assert claim["verdict"] == expected
+    found = StudyResults(facts={"similar": "s", "compared": ["a", "b"], "to_target": gaps})
+    assert next(balance.claims({"balance": found}))["verdict"] == expected
 
 
 @pytest.mark.parametrize(("study", "prefix", "tested"), [(within, "", TARGET), (cross, "cross_", TEST)])
