@@ -104,7 +104,7 @@ def _key(span: Span, method: object) -> bytes:
     try:
         status = span.file.stat()
         stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    except (OSError, UnicodeEncodeError):
+    except OSError, UnicodeEncodeError:
         stamp = None  # it will be skipped as unreadable
     place = (str(span.file.absolute()), stamp, span.start, span.end, span.copy)
     return hashlib.sha256(repr((method, place)).encode()).digest()

@@ -43,7 +43,7 @@ class UtteranceName(NamedTuple):
     start: str | None  # of a segment, in seconds with three decimals
 
     @classmethod
-    def parse(cls, name: str, start: float | None = None) -> "UtteranceName":
+    def parse(cls, name: str, start: float | None = None) -> UtteranceName:
         match = _NAME_AND_START.fullmatch(unicodedata.normalize("NFC", name))
         assert match is not None
         parts = tuple(part for part in re.split(r"[/\\]", match[1]) if part not in ("", "."))

@@ -89,7 +89,7 @@ class GanSettings(Schedule):
     def pretrain_steps(self, rows: int) -> int:
         return self.pretrain_epochs * self.epoch_steps(rows)
 
-    def for_pretraining(self) -> "GanSettings":
+    def for_pretraining(self) -> GanSettings:
         """Only the settings that affect pre-training. No lambda does, so all lambdas share it."""
         names = (
             *("batch_size", "steps_per_epoch", "pretrain_epochs", "pretrain_learning_rate", "precision"),

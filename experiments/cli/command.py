@@ -30,7 +30,7 @@ def define_job_flags(*names: str, parts: Sequence[str] = ("gan",), **defaults: s
 
 
 @contextmanager
-def running(experiment: "Experiment", run: dict[str, Any], networks: bool = True) -> Iterator["Run"]:
+def running(experiment: Experiment, run: dict[str, Any], networks: bool = True) -> Iterator[Run]:
     """Yields the runner that the flags ask for. It prints what the run is when it is first called."""
     from experiments.cli.observer import ConsoleObserver
     from experiments.reporting import console
@@ -51,7 +51,7 @@ def running(experiment: "Experiment", run: dict[str, Any], networks: bool = True
         if networks:
             print(f"To watch: tensorboard --logdir {shlex.quote(str(out_dir / 'tensorboard'))}", flush=True)
 
-    def announced(conditions: Iterable["Condition"]) -> Mapping["Condition", "Outcome"]:
+    def announced(conditions: Iterable[Condition]) -> Mapping[Condition, Outcome]:
         announce()
         return runner(conditions)
 
@@ -59,7 +59,7 @@ def running(experiment: "Experiment", run: dict[str, Any], networks: bool = True
         yield announced
 
 
-def store() -> "Store":
+def store() -> Store:
     from ser_gan.runtime.store import Store
 
     return Store(flags.required_path("out_dir").absolute() / "store")

@@ -44,7 +44,7 @@ class Board(Monitor):
         self._events = self._folder / f"events.out.tfevents.{int(time.time())}.{uuid.uuid4().hex[:8]}"
         self._last_step, self._next_picture = 0, 0.0
 
-    def within(self, name: str) -> "Board":
+    def within(self, name: str) -> Board:
         return Board(self._folder / name, self._advance)
 
     def _write(self, step: int, summaries: Sequence[Summary]) -> None:

@@ -32,5 +32,5 @@ class Sheet(Item):
 
 @dataclass(frozen=True)
 class Plot(Item):
-    figure: "Figure"
+    figure: Figure
     note: str = ""

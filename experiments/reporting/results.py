@@ -81,7 +81,7 @@ class Results:
         write_text(Path(folder, "results.json"), json.dumps(contents, indent=1, ensure_ascii=False) + "\n")
 
     @classmethod
-    def load(cls, folder: AnyPath) -> "Results":
+    def load(cls, folder: AnyPath) -> Results:
         path = Path(folder, "results.json")
         text = path.read_bytes()
         with as_damage(path):

@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 def measure_in_batches(
     spans: Sequence[Span], to_do: Sequence[int], extractor: Extractor, workers: int | None
-) -> Generator[tuple[int, Row | UnusableAudio], None, None]:
+) -> Generator[tuple[int, Row | UnusableAudio]]:
     """Yields each position in `to_do` with its span's outcome, in any order. `workers=None` uses every core."""
     # In this order each worker passes through a file once, however its spans are listed.
     file_numbers = {file: number for number, file in enumerate(dict.fromkeys(span.file for span in spans))}
@@ -80,7 +80,7 @@ class _Measurer:
         self.reader, self._extractor, self._job = ClipReader(), extractor, uuid.uuid4().hex
         weakref.finalize(self, self.reader.close)  # in a worker too, and before Python clears its modules at exit
 
-    def __reduce__(self) -> tuple[Callable[..., "_Measurer"], tuple[object, ...]]:
+    def __reduce__(self) -> tuple[Callable[..., _Measurer], tuple[object, ...]]:
         return _this_workers_measurer, (type(self._extractor), self._extractor.settings, self._job)
 
     def __call__(self, spans: Sequence[Span], max_seconds: float) -> list[Row | UnusableAudio]:

@@ -33,10 +33,10 @@ class TrainingSet:
     def real_count(self) -> int:
         return len(self.groups)
 
-    def first(self, count: int) -> "TrainingSet":
+    def first(self, count: int) -> TrainingSet:
         return replace(self, rows=self.rows[:count], labels=self.labels[:count], groups=self.groups[:count])
 
-    def synthetic_only(self) -> "TrainingSet":
+    def synthetic_only(self) -> TrainingSet:
         start = self.real_count
         return replace(self, rows=self.rows[start:], labels=self.labels[start:], groups=self.groups[:0])
 

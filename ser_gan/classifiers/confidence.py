@@ -20,7 +20,7 @@ class UsualRange(NamedTuple):
     high: np.ndarray
 
     @classmethod
-    def fit(cls, scores: np.ndarray) -> "UsualRange":
+    def fit(cls, scores: np.ndarray) -> UsualRange:
         by_feature = np.sort(scores[:: 1 + len(scores) // MOST_RANGE_ROWS].T.copy())  # quicker than partitioning alone
         return cls(*np.percentile(by_feature, USUAL_PERCENTILES, axis=1))
 

@@ -42,7 +42,7 @@ class CorpusModel:
         return own | prefixed("voices", vars(self.voices) if self.voices else {})
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "CorpusModel":
+    def from_arrays(cls, arrays: Arrays) -> CorpusModel:
         """Undoes `to_arrays`."""
         voices = VoiceModel(**found) if (found := under("voices", arrays)) else None
         return cls(**{name: array for name, array in arrays.items() if "/" not in name}, voices=voices)
@@ -89,11 +89,11 @@ class CorpusModel:
             return 1.0
         return float(np.interp((without_tails(self_scaled) @ self.emotion_axis).var(), MIXED_VARIANCES, (0, 1)))
 
-    def sharpened(self, factor: float) -> "CorpusModel":
+    def sharpened(self, factor: float) -> CorpusModel:
         """Returns the model with its logits multiplied by `factor`, which changes no label."""
         return replace(self, sharpness=self.sharpness * factor)
 
-    def calibrated(self, own: Table, classes: tuple[str, ...], c: float, prior: np.ndarray | None) -> "CorpusModel":
+    def calibrated(self, own: Table, classes: tuple[str, ...], c: float, prior: np.ndarray | None) -> CorpusModel:
         """Learns the usual range from the training rows, and from held-out speakers how sure to be and to adapt."""
         data = TrainingSet(self.scale(own.features), own.class_numbers(classes), own.groups, len(classes), prior)
         # Of a large corpus, some speakers are enough to hold out.

@@ -29,7 +29,7 @@ class NeuralNet:
     def updates(self, real: int, synthetic: int) -> int:
         return self.settings.steps(real + self._draws(synthetic))
 
-    def as_control(self, real: int, synthetic: int) -> "NeuralNet":
+    def as_control(self, real: int, synthetic: int) -> NeuralNet:
         """This classifier, making as many updates on real rows alone as it would with the synthetic ones."""
         steps = self.updates(real, synthetic) // self.settings.epochs
         return replace(self, settings=replace(self.settings, steps_per_epoch=steps))

@@ -146,7 +146,7 @@ class Predictor:
             probabilities += share * (confidence.trusted_probabilities(rescaled, trust) - probabilities)
         return Answers(probabilities, None, max(share, *shares))
 
-    def sharpened(self, factor: float) -> "Predictor":
+    def sharpened(self, factor: float) -> Predictor:
         """This predictor with its logits multiplied by `factor`, which changes no label."""
         return replace(self, arrays=self.arrays_of([model.sharpened(factor) for model in self._models], self._gate))
 
@@ -155,7 +155,7 @@ class Predictor:
         write_versioned(path, FORMAT, FORMAT_VERSION, {name: getattr(self, name) for name in FIELDS}, self.arrays)
 
     @classmethod
-    def load(cls, path: str | Path) -> "Predictor":
+    def load(cls, path: str | Path) -> Predictor:
         """Reads a model file of any released version."""
         with reading(path, FORMAT, FORMAT_VERSION, checked_since=2) as (header, arrays):
             check_fields(header, FIELDS)

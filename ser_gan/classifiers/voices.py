@@ -53,7 +53,7 @@ class VoiceModel:
     offset_variances: np.ndarray
 
     @classmethod
-    def fit(cls, data: TrainingSet, c: float, held_out: TrainingSet) -> "VoiceModel":
+    def fit(cls, data: TrainingSet, c: float, held_out: TrainingSet) -> VoiceModel:
         """The rows of `held_out` are `both_answers` from regressions that did not see their speaker."""
         contrasts = block_diag(*[helmert(data.classes).T] * 2)  # a softmax ignores what all its logits share
         answers = deviations = held_out.rows @ contrasts

@@ -4,14 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from ser_gan.evaluation.conditions import Condition, Outcome, Run
 
-Result = TypeVar("Result")
 
-
-def side_by_side(tasks: Sequence[Callable[[Run], Result]], runner: Run) -> list[Result]:
+def side_by_side[Result](tasks: Sequence[Callable[[Run], Result]], runner: Run) -> list[Result]:
     """Calls each task with a runner that waits until every other task has asked too, or has returned.
 
     So all tasks check their input before any training. Only one thread moves at a time, and this one trains.

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 
@@ -26,15 +25,13 @@ BORROWING = (0.7, 0.0)  # the factor on the donors' weights: where it starts, an
 COPY_WEIGHTS = (25, 50), (0.5, 0)  # by the rows of a class, the weight of all copies against all real rows
 ENOUGH_TO_LOWER = 1.25  # standard deviations
 
-Way = TypeVar("Way")
-
 
 def winner(scores: Sequence[Score], deviations: float) -> int:
     """Returns the position of the score that is most clearly above the first, or else 0."""
     return int(np.argmax([0, *(score.margin_over(scores[0], deviations) for score in scores[1:])]))
 
 
-def validated_winner(
+def validated_winner[Way](
     ways: Sequence[Way],
     inner: Sequence[Fold],
     predictions: Callable[[Sequence[Way], Sequence[Fold]], list[list[np.ndarray]]],

@@ -14,7 +14,7 @@ import joblib
 from dask.distributed import Client, KilledWorker
 
 from ser_gan.errors import InputError
-from ser_gan.evaluation.pools import Result, Task
+from ser_gan.evaluation.pools import Task
 from ser_gan.runtime.memory import FreeMemory
 from ser_gan.runtime.parcels import Packer, unpacked
 
@@ -37,7 +37,7 @@ def _asked(folder: Path, dask_worker: Any) -> Worker:
     return Worker(socket.gethostname(), *facts)
 
 
-def _with_own_threads(task: Task[Result] | bytes, slots_by_host: Counter[str]) -> Result:
+def _with_own_threads[Result](task: Task[Result] | bytes, slots_by_host: Counter[str]) -> Result:
     """A machine that joins later counts as full."""
     threads = joblib.cpu_count() // (slots_by_host[socket.gethostname()] or math.inf)
     return (unpacked(task) if isinstance(task, bytes) else task)(max(1, int(threads)))
@@ -65,7 +65,7 @@ class ClusterPool:
         speeds = self.client.run(_with_own_threads, probe, self.slots_by_host).values()
         return self.jobs * sum(speeds) / len(speeds)
 
-    def run(self, tasks: Sequence[Task[Result]]) -> list[Result]:
+    def run[Result](self, tasks: Sequence[Task[Result]]) -> list[Result]:
         packer = Packer(self.folder)
         sent = [joblib.delayed(_with_own_threads)(packer.packed(task), self.slots_by_host) for task in tasks]
         try:

@@ -38,7 +38,7 @@ class Fit:
     borrowing: float | None = None  # the factor on the donors' weights, as a prior
     copy_weight: float | None = None
 
-    def for_sampler(self, sampler: Sampler | None) -> "Fit":
+    def for_sampler(self, sampler: Sampler | None) -> Fit:
         """Returns this measurement with the weight that suits the sampler's rows."""
         return replace(self, synthetic_weight=SHIFTED_WEIGHT) if getattr(sampler, "domain_shift", 0) else self
 

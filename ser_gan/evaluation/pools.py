@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import joblib
 from threadpoolctl import threadpool_limits
@@ -11,8 +11,7 @@ from threadpoolctl import threadpool_limits
 from ser_gan.errors import InputError
 from ser_gan.runtime.workers import worker_pool
 
-Result = TypeVar("Result")
-Task = Callable[[int], Result]  # is called in a worker, with the number of threads that it may use there
+type Task[Result] = Callable[[int], Result]  # is called in a worker, with the number of threads that it may use there
 
 
 class Pool(Protocol):
@@ -28,7 +27,7 @@ class Pool(Protocol):
     def speed(self, probe: Task[float]) -> float:
         """Returns the sum of the speeds that `probe` measures on its workers."""
 
-    def run(self, tasks: Sequence[Task[Result]]) -> list[Result]: ...
+    def run[Result](self, tasks: Sequence[Task[Result]]) -> list[Result]: ...
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class LocalPool:
     def speed(self, probe: Task[float]) -> float:
         return probe(self._threads) * min(self.jobs, joblib.cpu_count())
 
-    def run(self, tasks: Sequence[Task[Result]]) -> list[Result]:
+    def run[Result](self, tasks: Sequence[Task[Result]]) -> list[Result]:
         # Without networks the work is in BLAS, which threads share as well as processes, with no start-up.
         pool = worker_pool(self.jobs) if self.networks else joblib.Parallel(self.jobs, "threading", batch_size=1)
         try:

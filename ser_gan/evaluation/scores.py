@@ -85,20 +85,20 @@ class Score:
     def _right(self) -> np.ndarray:
         return (self._predicted == self._truth).mean(axis=0)
 
-    def gain_over(self, other: "Score") -> Gain:
+    def gain_over(self, other: Score) -> Gain:
         """Both must have been scored on the same test rows."""
         return self._gain(self._right - other._right)
 
-    def margin_over(self, other: "Score", deviations: float = metrics.CLEAR_DEVIATIONS) -> float:
+    def margin_over(self, other: Score, deviations: float = metrics.CLEAR_DEVIATIONS) -> float:
         """Returns `metrics.clear_margin` of the rows that one gets right and the other wrong."""
         return metrics.clear_margin(self._right - other._right, self._truth, deviations)
 
-    def on_rows(self, rows: np.ndarray) -> "Score":
+    def on_rows(self, rows: np.ndarray) -> Score:
         """Returns the score of some test rows, where all folds test the same ones."""
         folds = [replace(fold, test=fold.test.take(rows), unscaled=None) for fold in self.folds]
         return replace(self, folds=folds, predictions=[each[:, rows] for each in self.predictions])
 
-    def clearly_beats(self, other: "Score") -> bool:
+    def clearly_beats(self, other: Score) -> bool:
         """Tells whether the interval lies above zero, and rests on more rows than could fall one way by chance."""
         return self.margin_over(other) > 0 and self.gain_over(other).low > 0
 

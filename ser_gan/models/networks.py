@@ -54,7 +54,7 @@ class DenseStack:
     def apply(self, rows: np.ndarray) -> np.ndarray:
         """Inference on any number of rows, in bounded memory."""
         blocks = np.split(rows, range(INFERENCE_ROWS, len(rows), INFERENCE_ROWS))
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(os.process_cpu_count()) as pool:
             spread = pool.map if len(blocks) > 1 else map
             return np.concatenate(list(spread(lambda block: self.call(tf.constant(block, tf.float32)), blocks)))
 

@@ -40,7 +40,7 @@ class Adam(keras.layers.Layer):
     def _zeros(self, shape: Sequence[int], dtype: str = "float32") -> keras.Variable:
         return self.add_weight(shape=shape, dtype=dtype, initializer="zeros", trainable=False)
 
-    def minimise(self, loss: tf.Tensor, update: "Update", learning_rate: tf.Tensor) -> None:
+    def minimise(self, loss: tf.Tensor, update: Update, learning_rate: tf.Tensor) -> None:
         """Moves this optimiser's networks, and no others, down the gradient of `loss`."""
         count = tf.cast(self.updates.value.assign_add(1), tf.float32)
         constants = {"lr": learning_rate, "beta1": BETA_1, "beta2": BETA_2, "epsilon": EPSILON}

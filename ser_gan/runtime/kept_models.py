@@ -4,11 +4,10 @@ import gc
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 KEPT_SHAPES = 3  # of each kind of model
 
-Model = TypeVar("Model")
 KeptModels = dict[Any, dict[Hashable, Any]]  # by kind, then by shape; the last used comes last
 _kept: ContextVar[KeptModels | None] = ContextVar("kept_models", default=None)
 
@@ -33,7 +32,7 @@ def keeping_models(models: KeptModels | None = None) -> Iterator[None]:
             gc.collect()  # a Keras model refers to itself, and Python does not know how large it is
 
 
-def kept_or_built(kind: Callable[..., Model], *shape: Hashable) -> Model:
+def kept_or_built[Model](kind: Callable[..., Model], *shape: Hashable) -> Model:
     """The `kind(*shape)` that the open scope keeps. Outside a scope, it is always a new one."""
     models = _kept.get()
     kept = {} if models is None else models.setdefault(kind, {})

@@ -34,7 +34,7 @@ class FreeMemory:
     in_use: float = 0  # by this process
 
     @classmethod
-    def now(cls, root: Path = Path("/")) -> "FreeMemory":
+    def now(cls, root: Path = Path("/")) -> FreeMemory:
         process = psutil.Process()
         cap = process.rlimit(psutil.RLIMIT_AS)[0] if psutil.LINUX else -1
         shared = min([psutil.virtual_memory().available, *_left_in_cgroups(root)])

@@ -47,7 +47,7 @@ class Checkpoint:
         """None where the file is absent or damaged: the store is a cache, so the work is done again."""
         try:
             return read_arrays(self.path) if self.path else None
-        except (FileNotFoundError, InputError):
+        except FileNotFoundError, InputError:
             return None
 
     def write(self, arrays: Arrays) -> None:

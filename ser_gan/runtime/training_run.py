@@ -13,7 +13,7 @@ from ser_gan.runtime.store import Checkpoint, Store
 class Monitor:
     """Receives what happens during training. Nothing that it is told flows back."""
 
-    def within(self, name: str) -> "Monitor":
+    def within(self, name: str) -> Monitor:
         """Returns the monitor of a named part of this work."""
         return self
 
@@ -40,11 +40,11 @@ class TrainingRun:
     monitor: Monitor = field(default_factory=Monitor)
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
 
-    def within(self, key: str) -> "TrainingRun":
+    def within(self, key: str) -> TrainingRun:
         """Returns the run that logs under a short form of a store key."""
         title, _, digest = key.rpartition("-")
         return replace(self, monitor=self.monitor.within(f"{title}-{digest[:6]}"))
 
-    def stored(self, key: str, make: Callable[["TrainingRun"], Arrays]) -> Arrays:
+    def stored(self, key: str, make: Callable[[TrainingRun], Arrays]) -> Arrays:
         """Returns the stored result, or else makes it in a run of its own."""
         return self.store.get_or_make(key, lambda checkpoint: make(replace(self.within(key), checkpoint=checkpoint)))

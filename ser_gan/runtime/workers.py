@@ -20,7 +20,7 @@ class WorkerPool(joblib.Parallel):
     def __call__(self, tasks: Iterable[Any]) -> list[Any]:
         return list(self.results(tasks))
 
-    def results(self, tasks: Iterable[Any]) -> Generator[Any, None, None]:
+    def results(self, tasks: Iterable[Any]) -> Generator[Any]:
         """Yields the results in order as they come. Closing it early kills the workers."""
         with warnings.catch_warnings(), self:
             # joblib replaces a worker that has grown, as each does by loading a model. No work is lost.

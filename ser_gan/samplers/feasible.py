@@ -39,7 +39,7 @@ class FeasibleRows:
     pairs: np.ndarray
 
     @classmethod
-    def fit(cls, tables: Sequence[np.ndarray]) -> "FeasibleRows":
+    def fit(cls, tables: Sequence[np.ndarray]) -> FeasibleRows:
         rows = tables[0] if len(tables) == 1 else np.concatenate(tables)
         low, high = rows.min(axis=0), rows.max(axis=0)
         return cls(low, high, _ordered_pairs(rows, low, high))

@@ -29,7 +29,7 @@ class _Decoding(Sampler):
     def settings(self) -> Schedule:
         raise NotImplementedError
 
-    def _train(self, model: "Trainable", table: Table, scaling: str, labelled: bool, run: TrainingRun) -> Arrays:
+    def _train(self, model: Trainable, table: Table, scaling: str, labelled: bool, run: TrainingRun) -> Arrays:
         """Trains on batches of rows, one-hot labels and points of the prior. Returns the scaler and history."""
         from ser_gan.models.training import train
 

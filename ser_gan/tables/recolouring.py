@@ -32,7 +32,7 @@ class Recolouring:
     replacements: np.ndarray
 
     @classmethod
-    def fit(cls, source: np.ndarray, deviations: np.ndarray, count: int) -> "Recolouring":
+    def fit(cls, source: np.ndarray, deviations: np.ndarray, count: int) -> Recolouring:
         """`deviations` are the target's rows less their class's mean."""
         mean = source.mean(axis=0, dtype=np.float64).astype(np.float32)
         if not count:

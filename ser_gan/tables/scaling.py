@@ -47,7 +47,7 @@ class Scaler:
     spread: np.ndarray
 
     @classmethod
-    def fit(cls, rows: np.ndarray, kind: str = "zscore") -> "Scaler":
+    def fit(cls, rows: np.ndarray, kind: str = "zscore") -> Scaler:
         if kind == "minmax":
             least = rows.min(axis=0).astype(np.float64)
             return cls(least, rows.max(axis=0) - least)

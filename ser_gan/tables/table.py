@@ -100,7 +100,7 @@ class Table:
         generated = np.zeros(len(self), bool) if self.synthetic is None else self.synthetic
         return generated if self.copy_of is None else generated | (self.copy_of != "")
 
-    def copies_of(self, originals: "Table") -> "Table | None":
+    def copies_of(self, originals: Table) -> Table | None:
         """Returns the rows that were made from those of `originals`, under their labels, or None if there are none."""
         if self.copy_of is None or originals.labels is None:
             return None
@@ -126,7 +126,7 @@ class Table:
         assert self.labels is not None
         return np.searchsorted(np.array(classes), self.labels).astype(np.int32)
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray) -> Table:
         """The rows picked by a mask or by row numbers."""
         if rows.dtype == bool and rows.all():
             return self
@@ -134,7 +134,7 @@ class Table:
         taken: dict[str, Any] = {field: cells[rows] for field, cells in columns.items() if cells is not None}
         return replace(self, **taken)
 
-    def with_features(self, names: Sequence[str]) -> "Table":
+    def with_features(self, names: Sequence[str]) -> Table:
         """The named feature columns, in that order."""
         if tuple(names) == self.feature_names:
             return self
@@ -142,7 +142,7 @@ class Table:
         features = self.features.take([position[name] for name in names], axis=1)
         return replace(self, features=features, feature_names=tuple(names))
 
-    def matched_to(self, other: "Table") -> "Table":
+    def matched_to(self, other: Table) -> Table:
         """This table with its columns in the order of `other`. Refuses features of another kind."""
         for fact in ("feature_set", "sample_rate"):
             mine, theirs = getattr(self, fact), getattr(other, fact)

@@ -48,7 +48,7 @@ class Decoder:
         """Tells whether the sound is PCM. Compressed frames depend on earlier ones, and many files have no index."""
         return self._pcm is not None
 
-    def blocks(self, start: float) -> Generator[Block, None, None]:
+    def blocks(self, start: float) -> Generator[Block]:
         """Yields the sound from its beginning or, where `can_seek`, from no later than the second `start`."""
         with _as_unusable():
             if pcm := self._pcm:

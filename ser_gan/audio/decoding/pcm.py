@@ -32,7 +32,7 @@ class Pcm(NamedTuple):
     rate: int
 
     @classmethod
-    def of(cls, codec: str, channels: int, rate: int) -> "Pcm | None":
+    def of(cls, codec: str, channels: int, rate: int) -> Pcm | None:
         """Returns None unless these describe uncompressed samples."""
         if not (match := _CODEC.fullmatch(codec)) or not 0 < channels <= _MOST_CHANNELS or not 0 < rate < 2**31:
             return None
