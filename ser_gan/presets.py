@@ -1,10 +1,14 @@
-"""The two presets: `thesis`, exactly as published, and `fast`, the same model in minutes."""
+"""The presets: `thesis` as published, `short` with its schedules compressed, and `fast`, a small model."""
 
 from dataclasses import asdict, dataclass, replace
+from math import ceil
 from typing import Any
 
 from ser_gan.errors import InputError
-from ser_gan.settings import AutoEncoderSettings, ClassifierSettings, ConditionalGanSettings, GanSettings
+from ser_gan.settings import AutoEncoderSettings, ClassifierSettings, ConditionalGanSettings, GanSettings, Schedule
+
+# What `short` divides each schedule by.
+FEWER_EPOCHS, FEWER_PRETRAINING_EPOCHS, FEWER_DECAY_EPOCHS = 10, 100, 5
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,20 @@ THESIS = Preset(
     cgan=ConditionalGanSettings(),
 )
 
+
+def compressed[Part: Schedule](settings: Part) -> Part:
+    """Returns the same networks and losses on a shorter schedule."""
+    changes: dict[str, Any] = {"epochs": ceil(settings.epochs / FEWER_EPOCHS)}
+    if isinstance(settings, GanSettings):
+        changes["pretrain_epochs"] = ceil(settings.pretrain_epochs / FEWER_PRETRAINING_EPOCHS)
+        changes["decay_epochs"] = ceil(settings.decay_epochs / FEWER_DECAY_EPOCHS)
+    if isinstance(settings, ClassifierSettings):  # whose rates are so low that only their product with the steps counts
+        changes["learning_rate"] = round(settings.learning_rate * settings.epochs / changes["epochs"], 12)
+    return replace(settings, **changes)
+
+
+SHORT = Preset(**{name: compressed(part) for name, part in vars(THESIS).items()})
+
 _SMALL = ClassifierSettings(
     epochs=20,
     steps_per_epoch=15,
@@ -55,13 +73,16 @@ _SMALL = ClassifierSettings(
     synthetic_draws=0,
     balanced=True,
 )
-_SMALL_BOTH = replace(_SMALL, batch_size=128, real_share=0.5)
+_SMALL_BOTH = replace(_SMALL, epochs=10, batch_size=128, learning_rate=6e-4, real_share=0.5)
 
 FAST = Preset(
     gan=GanSettings(
-        epochs=300,
+        epochs=100,
         steps_per_epoch=1,
-        learning_rate=1e-3,
+        batch_size=32,
+        learning_rate=2e-3,
+        decay_epochs=8,
+        generator_updates=1,
         pretrain_epochs=0,
         generator_hidden=(64, 32, 64),
         discriminator_hidden=(64, 64),
@@ -93,7 +114,7 @@ FAST = Preset(
     ),
 )
 
-PRESETS = {"thesis": THESIS, "fast": FAST}
+PRESETS = {"thesis": THESIS, "short": SHORT, "fast": FAST}
 
 
 def preset_named(name: str) -> Preset:

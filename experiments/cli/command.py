@@ -39,10 +39,11 @@ def running(experiment: Experiment, run: dict[str, Any], networks: bool = True) 
     from ser_gan.runtime.kept_models import keeping_models
 
     out_dir, jobs = flags.required_path("out_dir"), flags.given("jobs") if "jobs" in flags.FLAGS else 1
-    timed = experiment.settings.preset.gan if networks and run["preset"] == "thesis" else None
-    runner = Runner(
-        store(), jobs, flags.given("scheduler"), ConsoleObserver(out_dir.absolute(), timed, networks), networks
-    )
+    timed = experiment.settings.preset.gan if networks and run["preset"] != "fast" else None
+    # A typed schedule would stay as it is under another preset.
+    offers_short = run["preset"] == "thesis" and not any("epoch" in name for name in run["thesis_settings"])
+    observer = ConsoleObserver(out_dir.absolute(), timed, networks, offers_short)
+    runner = Runner(store(), jobs, flags.given("scheduler"), observer, networks)
 
     @cache
     def announce() -> None:

@@ -10,7 +10,7 @@ from absl import flags
 
 from data_prep.cli import column_flags
 from ser_gan.errors import InputError
-from ser_gan.presets import FAST, PRESETS, THESIS, flag_name
+from ser_gan.presets import PRESETS, THESIS, flag_name
 from ser_gan.settings import shown
 
 FLAGS = flags.FLAGS
@@ -116,8 +116,8 @@ def define_settings(parts: Iterable[str]) -> None:
     for part in parts:
         for spec in fields(getattr(THESIS, part)):
             if spec.name != "lambda_cls":
-                thesis, fast = (shown(getattr(getattr(preset, part), spec.name)) for preset in (THESIS, FAST))
-                meaning = f"{spec.metadata['meaning']} (thesis: {thesis}; fast: {fast})."
+                values = (f"{name}: {shown(vars(vars(PRESETS[name])[part])[spec.name])}" for name in PRESETS)
+                meaning = f"{spec.metadata['meaning']} ({'; '.join(values)})."
                 definers[type(spec.default)](flag_name(part, spec.name), None, meaning)
 
 

@@ -112,6 +112,7 @@ class ConsoleObserver(Observer):
     out_dir: Path
     timed: GanSettings | None = None  # where set, a measured estimate of the time is printed first
     networks: bool = True  # without any there is nothing to log, and TensorFlow is not loaded
+    offers_short: bool = False  # whether the estimate is also given for that preset
 
     @contextmanager
     def watching(self, plans: Plans, pool: Pool) -> Iterator[list[Monitoring]]:
@@ -119,8 +120,12 @@ class ConsoleObserver(Observer):
         if self.timed:
             rate = pool.speed(partial(_work_per_second, self.timed, len(next(iter(plans)).fold.train.feature_names)))
             seconds = sum(sum(plan.values()) for plan in plans.values()) / rate
-            resuming = "It resumes if stopped. --preset=fast takes minutes."
-            print(f"Training will take about {_duration(seconds)} at the speed just measured. {resuming}", flush=True)
+            lines = [
+                f"Training will take about {_duration(seconds)} at the speed just measured. It resumes if stopped."
+            ]
+            if self.offers_short and (short := costs.work_when_short(plans) / rate) < seconds:
+                lines.append(f"--preset=short trains the same networks in about {_duration(short)}.")
+            print(*lines, flush=True)
         logs = [self.out_dir / "tensorboard" / short_name(trial.fold.train) / trial.fold.name for trial in plans]
         with progress_files(list(plans.values()), self.out_dir / "store") as files:
             yield [partial(_monitoring, *pair, self.networks) for pair in zip(logs, files, strict=True)]

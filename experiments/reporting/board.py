@@ -39,6 +39,8 @@ def tag(name: str) -> str:
 class Board(Monitor):
     """One TensorBoard run for each piece of work. Parts share the progress callback."""
 
+    keeps_logs = True
+
     def __init__(self, folder: str | Path, advance: Callable[[str, float, bool], None]) -> None:
         self._folder, self._advance = Path(folder), advance
         self._events = self._folder / f"events.out.tfevents.{int(time.time())}.{uuid.uuid4().hex[:8]}"

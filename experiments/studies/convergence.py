@@ -30,7 +30,7 @@ from ser_gan.tables import Table
 class ContinuedSampler(CycleGANSampler):
     """Goes on from the end of a shorter run. That is exact, since no step depends on the number of epochs."""
 
-    start: int = 0  # the epoch at which the shorter run ends
+    start: float = 0.0  # the share of its epochs that the shorter run has
 
     def _learn(self, table: Table, run: TrainingRun) -> Arrays:
         endless = CycleGANSampler(self.source, preset=replace(self.settings, epochs=1), random_state=self.seed_)
@@ -40,7 +40,7 @@ class ContinuedSampler(CycleGANSampler):
 @costs.learning_work.register
 def _continued_work(sampler: ContinuedSampler, table: Table) -> dict[str, float]:
     work = costs.cyclegan_work(sampler, table)
-    work[sampler.key(table)] *= 1 - sampler.start / sampler.settings.epochs
+    work[sampler.key(table)] *= 1 - sampler.start
     return work
 
 
@@ -53,7 +53,7 @@ def measure(experiment: Experiment, runner: Run, fold_number: int = 1, stage_cou
     ends = np.unique(np.ceil(np.linspace(0, 1, stage_count + 1) ** 2 * longest.epochs).astype(int)).tolist()
 
     def stage(measurement: Measurement, start: int, end: int) -> Condition:
-        sampler = ContinuedSampler(fold.source, preset=replace(longest, epochs=end), start=start)
+        sampler = ContinuedSampler(fold.source, preset=replace(longest, epochs=end), start=start / end)
         iterations = sampler.settings.steps(fold.train.class_sizes.min())
         tags = {"sampler": sampler.title, "lambda_cls": longest.lambda_cls, "iterations": iterations}
         return Condition([fold], measurement, lambda _: sampler, tags)

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from ser_gan.classifiers.base import VALIDATION_FOLDS
-from ser_gan.evaluation.conditions import ROWS_PER_CLASS
+from ser_gan.evaluation.conditions import rows_for_choosing
 from ser_gan.evaluation.fitting import Fit, predictor_from, recalibrated
 from ser_gan.evaluation.scores import Score
 from ser_gan.evaluation.trials import Trial
@@ -19,7 +19,7 @@ from ser_gan.tables import leaks
 from ser_gan.tables.folds import Fold, validation_folds
 
 REAL_ONLY, NO_SAMPLER = "real-only", "none"
-LEAST_ROWS_PER_CLASS, ENOUGH_VALIDATION_ROWS = 50, 1500
+ENOUGH_VALIDATION_ROWS = 1500
 CLEAR_AMONG_SEVERAL = 2.8  # standard deviations, as in `metrics.clear_margin`
 BORROWING = (0.7, 0.0)  # the factor on the donors' weights: where it starts, and what it may fall to
 COPY_WEIGHTS = (25, 50), (0.5, 0)  # by the rows of a class, the weight of all copies against all real rows
@@ -120,7 +120,7 @@ def _unaware_of(sampler: Sampler, fold: Fold) -> Sampler | None:
 
 
 def _fitted(fit: Fit, fold: Fold, sampler: Sampler | None, seed: int, run: TrainingRun) -> Arrays:
-    count = int(np.clip(fold.train.class_sizes.mean(), LEAST_ROWS_PER_CLASS, ROWS_PER_CLASS))
-    count = ROWS_PER_CLASS if getattr(sampler, "self_label", False) else count  # enough to hold its guesses
     sampler = sampler and copy(sampler).set_params(random_state=seed)
-    return fit.for_sampler(sampler).measure(Trial(fold, sampler, [], seed, count, False), run)
+    return fit.for_sampler(sampler).measure(
+        Trial(fold, sampler, [], seed, rows_for_choosing(fold, sampler), False), run
+    )

@@ -12,10 +12,18 @@ from ser_gan.evaluation.trials import Measurement, Trial
 from ser_gan.runtime.archives import Arrays
 from ser_gan.runtime.randomness import derive_seed
 from ser_gan.samplers.base import Sampler
-from ser_gan.tables.folds import Fold
+from ser_gan.tables.folds import VALIDATION_MARK, Fold
 
 ROWS_PER_CLASS = 1000  # of synthetic rows, in a condition that is `as_predicted`
+LEAST_ROWS_PER_CLASS = 50
 SamplerFactory = Callable[[Fold], Sampler]
+
+
+def rows_for_choosing(fold: Fold, sampler: Sampler | None) -> int:
+    """Returns a class's synthetic rows where many samplers are tried: as many as its real ones, which is quick."""
+    if getattr(sampler, "self_label", False) or hasattr(sampler, "donors"):  # whose rows hold more than the real ones
+        return ROWS_PER_CLASS
+    return int(np.clip(fold.train.class_sizes.mean(), LEAST_ROWS_PER_CLASS, ROWS_PER_CLASS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +46,13 @@ class Condition:
 
     def trials(self) -> list[Trial]:
         """Returns a trial for each seed and fold."""
-        trials, options = [], (ROWS_PER_CLASS, False) if self.as_predicted else (None, True)
+        trials = []
         for number in range(self.seeds):
             for fold in self.folds:
                 seed = derive_seed(fold.seed, fold.name, number)
                 sampler = self.sampler(fold).set_params(random_state=seed) if self.sampler else None
+                count = rows_for_choosing(fold, sampler) if VALIDATION_MARK in fold.name else ROWS_PER_CLASS
+                options = (count, False) if self.as_predicted else (None, True)
                 trials.append(Trial(fold, sampler, [self.measurement_on(fold)], seed, *options))
         return trials
 

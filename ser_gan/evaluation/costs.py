@@ -5,6 +5,8 @@ progress bar and the estimates of time and memory.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import singledispatch
 from itertools import pairwise
 
@@ -15,12 +17,13 @@ from ser_gan.evaluation.choosing import FitBest
 from ser_gan.evaluation.classifying import Classify
 from ser_gan.evaluation.fitting import Fit
 from ser_gan.evaluation.trials import Measurement, Trial
+from ser_gan.presets import compressed
 from ser_gan.samplers.base import Sampler
 from ser_gan.samplers.cyclegan import CycleGanTraining
 from ser_gan.samplers.sahu import AutoEncoderSampler, ConditionalGANSampler
 from ser_gan.samplers.self_labelling import KEPT_SHARE, MOST_ROWS
 from ser_gan.samplers.sourced import SourcedSampler
-from ser_gan.settings import GanSettings
+from ser_gan.settings import GanSettings, Schedule
 from ser_gan.tables import Table
 
 STEP_ALLOWANCE = 5e7
@@ -113,3 +116,24 @@ def plans(trials: Iterable[Trial], is_done: Callable[[str], bool]) -> dict[Trial
         made[trial] = {key: amount for key, amount in work.items() if key not in planned and not is_done(key)}
         planned.update(work)
     return made
+
+
+def work_when_short(trials: Iterable[Trial]) -> float:
+    """Returns all the work of these trials with their schedules compressed, as the preset `short` has them."""
+
+    def measurement(each: Measurement) -> Measurement:
+        if isinstance(each, Classify) and isinstance(each.classifier, NeuralNet):
+            return replace(each, classifier=replace(each.classifier, settings=compressed(each.classifier.settings)))
+        return each
+
+    def sampler(each: Sampler) -> Sampler:
+        parts = {name: compressed(part) for name, part in each.get_params().items() if isinstance(part, Schedule)}
+        return copy(each).set_params(**parts)
+
+    shorter = (
+        replace(
+            each, sampler=each.sampler and sampler(each.sampler), measurements=[*map(measurement, each.measurements)]
+        )
+        for each in trials
+    )
+    return sum(sum(plan.values()) for plan in plans(shorter, lambda key: False).values())

@@ -12,7 +12,7 @@ from ser_gan.runtime.files import check_room
 from ser_gan.runtime.memory import FreeMemory
 
 GB = 1e9
-WORKER_BYTES = 1.2 * GB  # Python with TensorFlow and its traced steps
+WORKER_BYTES = 1.5 * GB  # Python with TensorFlow and its traced steps
 THREAD_BYTES = 0.05 * GB  # of a worker without networks, which shares this process
 TENSORFLOW_MAPPED_BYTES = 1.3 * GB  # its libraries and thread stacks, which count only under `ulimit -v`
 LOG_BYTES = 2e6  # of one trial

@@ -118,6 +118,8 @@ class Transfer:
         return arrays
 
     def observe(self, model: CycleGan, monitor: Monitor, step: int) -> dict[str, float]:
+        if not monitor.keeps_logs:
+            return {}
         random = generator_for("watched rows")
         sources = (self.source[random.permutation(rows)[:WATCHED_ROWS]] for rows in self.source_rows)
         fake = [pair.target.apply(source) for pair, source in zip(model.generators, sources, strict=True)]

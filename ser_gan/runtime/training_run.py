@@ -13,6 +13,8 @@ from ser_gan.runtime.store import Checkpoint, Store
 class Monitor:
     """Receives what happens during training. Nothing that it is told flows back."""
 
+    keeps_logs = False  # if not, what is measured only for the logs is skipped
+
     def within(self, name: str) -> Monitor:
         """Returns the monitor of a named part of this work."""
         return self

@@ -12,6 +12,9 @@ from multiprocessing import resource_tracker
 from typing import Any
 
 import joblib
+from joblib.externals.loky import process_executor
+
+LARGEST_GROWTH = 1e9  # bytes, beyond which a worker is replaced
 
 
 class WorkerPool(joblib.Parallel):
@@ -23,7 +26,7 @@ class WorkerPool(joblib.Parallel):
     def results(self, tasks: Iterable[Any]) -> Generator[Any]:
         """Yields the results in order as they come. Closing it early kills the workers."""
         with warnings.catch_warnings(), self:
-            # joblib replaces a worker that has grown, as each does by loading a model. No work is lost.
+            # joblib replaces a worker that has grown much. No work is lost.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs|.*adjusting the input task iterator")
             if self.n_jobs > 1:
                 resource_tracker.ensure_running()  # now, as starting it unblocks Ctrl-C
@@ -49,6 +52,8 @@ def _follow_parent(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.setdefault("PYTHONFAULTHANDLER", "")  # or joblib has a crashed worker print its stack
+    # At joblib's own limit, which has no setting, each new kind of model would cost a start of TensorFlow.
+    process_executor._MAX_MEMORY_LEAK_SIZE = LARGEST_GROWTH
     atexit.register(gc.freeze)  # so that it ends without a last, slow collection
     for kind in ("INTRAOP", "INTEROP"):  # the workers fill the cores
         os.environ.setdefault(f"TF_NUM_{kind}_THREADS", "1")

@@ -16,6 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ser_gan.errors import DivergedError, InputError
+from ser_gan.presets import PRESETS
 from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.runtime.kept_models import keeping_models
 from ser_gan.runtime.randomness import generator_for
@@ -98,7 +99,8 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
     def key(self, table: Table) -> str:
         """Returns the name under which a store keeps what this sampler learns from `table`."""
         parameters = {name: value for name, value in self.get_params().items() if name not in SAMPLING_PARAMETERS}
-        return work_key(self.title, parameters, table)
+        presets = {name: PRESETS.get(value, value) for name, value in parameters.items() if isinstance(value, str)}
+        return work_key(self.title, parameters | presets, table)  # a preset's values can change under its name
 
     @keeping_models()
     def learn(self, table: Table, run: TrainingRun | None = None) -> Self:

@@ -58,7 +58,7 @@ class CycleGANSampler(CycleGanTraining, TransferSampler):
 
     Parameters
     ----------
-    preset : "fast", "thesis" or GanSettings, default="fast"
+    preset : "fast", "short", "thesis" or GanSettings, default="fast"
         The networks and their training.
     lambda_cls : float or None, default=None
         The weight of the classification loss. None keeps the preset's.

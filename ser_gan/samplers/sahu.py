@@ -61,7 +61,7 @@ class AutoEncoderSampler(_Decoding):
 
     Parameters
     ----------
-    preset : "fast", "thesis" or AutoEncoderSettings, default="fast"
+    preset : "fast", "short", "thesis" or AutoEncoderSettings, default="fast"
         The networks and their training.
     sampling_strategy, random_state
         As in `Sampler`.
@@ -107,9 +107,9 @@ class ConditionalGANSampler(_Decoding):
 
     Parameters
     ----------
-    preset : "fast", "thesis" or ConditionalGanSettings, default="fast"
+    preset : "fast", "short", "thesis" or ConditionalGanSettings, default="fast"
         The GAN's networks and their training.
-    autoencoder : "fast", "thesis", AutoEncoderSettings or None, default=None
+    autoencoder : "fast", "short", "thesis", AutoEncoderSettings or None, default=None
         Those of the auto-encoder. None follows `preset`.
     sampling_strategy, random_state
         As in `Sampler`.

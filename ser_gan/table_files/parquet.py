@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -65,16 +66,20 @@ def _load(
         hidden = [at for at in doubtful if 2 * sum(map(looks_like_a_number, cells(at))) > rows]
     ends = np.cumsum([footer.row_group(group).num_rows for group in range(footer.num_row_groups)], dtype=int)
 
-    def fill(group: int, group_rows: np.ndarray) -> None:
+    groups, threads = list(enumerate(np.split(features, ends)[:-1])), min(pa.cpu_count(), _MOST_THREADS)
+
+    def fill(thread: int) -> None:
         # A value beyond float32 becomes infinite, which is refused by row and column.
         with _reading(path, footer) as file, np.errstate(over="ignore"):
-            for first in range(0, len(numeric), _COLUMNS_PER_READ):
+            for (group, group_rows), first in product(
+                groups[thread::threads], range(0, len(numeric), _COLUMNS_PER_READ)
+            ):
                 span = slice(first, first + _COLUMNS_PER_READ)
                 block = file.read_row_group(group, wanted[span], use_threads=False)
                 group_rows[:, span] = np.array([column.to_numpy() for column in block.columns], np.float32).T
 
-    with ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS)) as pool:
-        list(pool.map(fill, range(len(ends)), np.split(features, ends)))
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(fill, range(min(threads, len(groups)))))
     return Contents(text, range(1, rows + 1), features, hidden)
 
 

@@ -1,10 +1,15 @@
 """What a command's worker keeps between trials, and what it says when the disk fills."""
 
 import errno
+import os
+import re
 import resource
+import sys
+import time
 from contextlib import contextmanager
 from dataclasses import replace
 
+import joblib
 import numpy as np
 import pytest
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
@@ -12,15 +17,24 @@ from tensorboard.util.tensor_util import make_ndarray
 
 from experiments.cli.observer import progress_files
 from experiments.reporting.board import Board
+from experiments.studies.thesis_conditions import uar_conditions
 from ser_gan.classifiers import NeuralNet
+from ser_gan.evaluation import costs
 from ser_gan.evaluation.classifying import Classify
 from ser_gan.evaluation.conditions import Condition
+from ser_gan.evaluation.experiment import Experiment, ExperimentSettings
+from ser_gan.evaluation.fitting import Fit
 from ser_gan.evaluation.runner import Runner
 from ser_gan.models.classifier import EmotionClassifiers
+from ser_gan.presets import SHORT, THESIS
+from ser_gan.runtime.workers import worker_pool
+from ser_gan.samplers import NoiseSampler
 from ser_gan.tables import folds
 from tests import made_up
+from tests.experiments.conftest import NAMED, start
 
 FREES_MODELS = True
+TARGET = made_up.target()
 
 
 @contextmanager
@@ -71,3 +85,48 @@ def test_a_disk_with_no_room_for_the_progress_files_is_named(tmp_path):
     with pytest.raises(OSError) as caught, files_limited_to(8), progress_files([{"step": 1.0}], tmp_path):
         pass
     assert (caught.value.errno, caught.value.filename) == (errno.EFBIG, str(tmp_path))
+
+
+def table_4_3_trials(preset):
+    settings = ExperimentSettings(preset, emotions=TARGET.classes)
+    experiment = Experiment(TARGET, made_up.source(), None, TARGET.classes, settings)
+    return [trial for condition in uar_conditions(experiment, False, (0.0, 2.0)) for trial in condition.trials()]
+
+
+def all_work(trials):
+    return sum(sum(plan.values()) for plan in costs.plans(trials, lambda key: False).values())
+
+
+def test_the_estimate_for_short_is_that_of_short_itself_and_at_most_a_tenth():
+    thesis, short = table_4_3_trials(THESIS), table_4_3_trials(SHORT)
+    assert costs.work_when_short(thesis) == pytest.approx(all_work(short))
+    assert all_work(short) <= all_work(thesis) / 10
+
+
+@pytest.mark.parametrize(("flags", "offered"), [((), True), (("--epochs=1999",), False), (("--preset=short",), False)])
+def test_the_thesis_preset_names_short_with_its_time(tables, tmp_path, flags, offered):
+    small = ("--generator_hidden=4", "--discriminator_hidden=4", "--batch_size=2", "--jobs=1", f"--out_dir={tmp_path}")
+    with start("exp2_within", *NAMED, *small, *flags, cwd=tables) as process:
+        estimate = next(line for line in process.stdout if line.startswith("Training will take about"))
+        process.kill()
+    assert bool(re.search(r"--preset=short trains the same networks in about [\d.]+ \w+\.$", estimate)) == offered
+
+
+def test_validation_folds_take_as_many_synthetic_rows_as_real_ones_but_at_least_50():
+    def counts(per_speaker):
+        fold = folds.cross_validation(made_up.target(per_speaker=per_speaker), TARGET.classes, made_up.source())[0]
+        both = [fold, folds.validation_folds(fold, 2)[0]]
+        condition = Condition(both, Fit("real+syn"), lambda fold: NoiseSampler(), as_predicted=True)
+        return [trial.rows_per_class for trial in condition.trials()]
+
+    assert (counts(3), counts(20)) == ([1000, 50], [1000, 80])  # 4 of the 8 training speakers
+
+
+def grown(megabytes):
+    vars(sys).setdefault("held", []).append(np.ones(megabytes * 125_000))
+    time.sleep(1.1 * bool(megabytes))  # joblib looks at a worker's memory once a second
+    return os.getpid()
+
+
+def test_a_worker_that_loads_another_model_is_not_replaced():
+    assert len(set(worker_pool(2)(joblib.delayed(grown)(size) for size in (1, 1, 400, 400, 1, 1)))) == 2

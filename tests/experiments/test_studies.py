@@ -130,7 +130,7 @@ def test_with_the_classification_loss_alone_no_generator_sees_its_emotion():
 def test_training_in_stages_equals_training_at_once(tmp_path):
     run = TrainingRun(Store(tmp_path))
     for start, end in ((0, 5), (5, 12)):
-        staged = ContinuedSampler(SOURCE, preset=replace(made_up.GAN, epochs=end), start=start, random_state=0)
+        staged = ContinuedSampler(SOURCE, preset=replace(made_up.GAN, epochs=end), start=start / end, random_state=0)
         staged.learn(TARGET, run)
     at_once = CycleGANSampler(SOURCE, preset=made_up.GAN, random_state=0).learn(TARGET)
     np.testing.assert_equal(under("generator3", staged.arrays_), under("generator3", at_once.arrays_))

@@ -4,7 +4,7 @@ import pytest
 
 from ser_gan.classifiers import NeuralNet
 from ser_gan.errors import InputError
-from ser_gan.presets import FAST, THESIS
+from ser_gan.presets import FAST, SHORT, THESIS
 from ser_gan.runtime.store import digest
 
 
@@ -39,6 +39,20 @@ def test_tables_4_2_and_4_4(part, expected):
     s = getattr(THESIS, part)
     assert (s.learning_rate, s.epochs, s.batch_size, s.dropout, s.hidden) == expected
     assert (s.steps_per_epoch, s.real_share, s.balanced) == (0, 0, False)
+
+
+def test_short_differs_from_the_thesis_only_in_its_schedules():
+    changed = {name: value for name, value in SHORT.flat().items() if value != THESIS.flat()[name]}
+    classifiers = {"real": (7, 1e-4), "syn": (1, 5e-5), "real_syn": (3, 5e-5)}
+    assert changed == {
+        **{"epochs": 200, "decay_epochs": 10, "pretrain_epochs": 100, "aae_epochs": 50, "cgan_epochs": 10},
+        **{
+            f"{scope}{part}_{name}": value
+            for scope in ("", "cross_")
+            for part, values in classifiers.items()
+            for name, value in zip(("epochs", "learning_rate"), values, strict=True)
+        },
+    }
 
 
 def test_a_small_synthetic_set_gets_the_thesis_updates():
