@@ -73,7 +73,7 @@ _SMALL = ClassifierSettings(
     synthetic_draws=0,
     balanced=True,
 )
-_SMALL_BOTH = replace(_SMALL, epochs=10, batch_size=128, learning_rate=6e-4, real_share=0.5)
+_SMALL_BOTH = replace(_SMALL, batch_size=128, real_share=0.5)
 
 FAST = Preset(
     gan=GanSettings(
