@@ -142,7 +142,7 @@ def test_a_cluster_gives_the_same_figures_though_a_worker_is_killed_halfway(fini
 def test_a_worker_with_too_little_memory_is_refused_before_training(tables, tmp_path):
     with cluster_of(1, "1GB") as cluster:
         flags = (*FLAGS, f"--scheduler={cluster.scheduler_address}", f"--out_dir={tmp_path}")
-        assert "needs about 1.2 GB of memory, and 1.0 GB are free" in refusal("exp2_within", *flags, cwd=tables)
+        assert "needs about 1.5 GB of memory, and 1.0 GB are free" in refusal("exp2_within", *flags, cwd=tables)
 
 
 def test_a_diverged_gan_gives_no_table(tables, tmp_path):
