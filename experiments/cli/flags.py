@@ -114,9 +114,10 @@ def define_settings(parts: Iterable[str]) -> None:
     definers: dict[Any, Any] = {int: flags.DEFINE_integer, float: flags.DEFINE_float, bool: flags.DEFINE_bool}
     definers |= {tuple: flags.DEFINE_list, str: flags.DEFINE_string}
     for part in parts:
+        by_preset = {name: getattr(preset, part) for name, preset in PRESETS.items()}
         for spec in fields(getattr(THESIS, part)):
             if spec.name != "lambda_cls":
-                values = (f"{name}: {shown(vars(vars(PRESETS[name])[part])[spec.name])}" for name in PRESETS)
+                values = (f"{name}: {shown(getattr(each, spec.name))}" for name, each in by_preset.items())
                 meaning = f"{spec.metadata['meaning']} ({'; '.join(values)})."
                 definers[type(spec.default)](flag_name(part, spec.name), None, meaning)
 

@@ -57,7 +57,7 @@ class ProgressFile:
 def progress_files(plans: list[Mapping[str, float]], folder: Path) -> Iterator[list[ProgressFile]]:
     """Yields a file for each trial, and shows them all as one progress bar."""
     folder.mkdir(parents=True, exist_ok=True)
-    planned, stop = sum(sum(plan.values()) for plan in plans), threading.Event()
+    planned, stop = costs.total_work(plans), threading.Event()
     with (
         TemporaryDirectory(prefix=".progress-", dir=folder, ignore_cleanup_errors=True) as scratch,
         Progress("Training") as progress,
@@ -119,7 +119,7 @@ class ConsoleObserver(Observer):
         print(f"Training: about {pool.memory / 1e9:.1f} GB of memory, with {pool.jobs} at a time", file=sys.stderr)
         if self.timed:
             rate = pool.speed(partial(_work_per_second, self.timed, len(next(iter(plans)).fold.train.feature_names)))
-            seconds = sum(sum(plan.values()) for plan in plans.values()) / rate
+            seconds = costs.total_work(plans.values()) / rate
             lines = [
                 f"Training will take about {_duration(seconds)} at the speed just measured. It resumes if stopped."
             ]

@@ -4,7 +4,7 @@ Work is counted in floating-point operations of matrix products, plus a flat all
 progress bar and the estimates of time and memory.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import singledispatch
@@ -118,6 +118,10 @@ def plans(trials: Iterable[Trial], is_done: Callable[[str], bool]) -> dict[Trial
     return made
 
 
+def total_work(planned: Iterable[Mapping[str, float]]) -> float:
+    return sum(sum(plan.values()) for plan in planned)
+
+
 def work_when_short(trials: Iterable[Trial]) -> float:
     """Returns all the work of these trials with their schedules compressed, as the preset `short` has them."""
 
@@ -136,4 +140,4 @@ def work_when_short(trials: Iterable[Trial]) -> float:
         )
         for each in trials
     )
-    return sum(sum(plan.values()) for plan in plans(shorter, lambda key: False).values())
+    return total_work(plans(shorter, lambda key: False).values())

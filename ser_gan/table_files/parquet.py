@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -71,12 +70,11 @@ def _load(
     def fill(thread: int) -> None:
         # A value beyond float32 becomes infinite, which is refused by row and column.
         with _reading(path, footer) as file, np.errstate(over="ignore"):
-            for (group, group_rows), first in product(
-                groups[thread::threads], range(0, len(numeric), _COLUMNS_PER_READ)
-            ):
-                span = slice(first, first + _COLUMNS_PER_READ)
-                block = file.read_row_group(group, wanted[span], use_threads=False)
-                group_rows[:, span] = np.array([column.to_numpy() for column in block.columns], np.float32).T
+            for group, group_rows in groups[thread::threads]:
+                for first in range(0, len(numeric), _COLUMNS_PER_READ):
+                    span = slice(first, first + _COLUMNS_PER_READ)
+                    block = file.read_row_group(group, wanted[span], use_threads=False)
+                    group_rows[:, span] = np.array([column.to_numpy() for column in block.columns], np.float32).T
 
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(fill, range(min(threads, len(groups)))))
