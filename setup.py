@@ -1,5 +1,6 @@
 """Packaging. requirements.txt is the one list of dependencies."""
 
+import re
 from pathlib import Path
 
 from setuptools import find_packages, setup
@@ -8,7 +9,7 @@ ROOT = Path(__file__).parent
 
 setup(
     name="ser-gan",
-    version="0.2.0",
+    version=re.findall('__version__ = "(.*)"', (ROOT / "ser_gan/__init__.py").read_text(encoding="utf-8"))[0],
     description="CycleGAN data augmentation for speech emotion recognition",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

@@ -1,6 +1,9 @@
-"""Turns a corpus, a folder of recordings or a manifest into a table of features.
+"""Measures recordings, and writes a table of features.
 
-python -m data_prep.extract --corpus=NAME --input=PATH --output=TABLE.parquet
+For files such as recordings/anna/angry-07.wav:
+  ser-gan extract --corpus=folder --input=recordings \\
+      --pattern='{speaker}/{label}-*' --feature_set=whisper-base \\
+      --output=labelled.parquet
 """
 
 import os
@@ -12,7 +15,8 @@ from absl import flags
 
 from data_prep import corpora
 from data_prep.cli import column_flags
-from data_prep.cli.console import Progress, run_command
+from data_prep.cli.console import run_command
+from data_prep.cli.progress import Progress
 from ser_gan.audio import EXTRACTORS, FeatureSettings
 from ser_gan.audio.spans import check_few_skipped
 
@@ -82,4 +86,18 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run_command(main)
+    run_command(
+        main,
+        (
+            "corpus",
+            "input",
+            "output",
+            "overwrite",
+            "feature_set",
+            "pattern",
+            "rename",
+            "copies",
+            "segment_seconds",
+            "workers",
+        ),
+    )

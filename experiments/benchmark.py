@@ -1,4 +1,8 @@
-"""Measures speed and memory beside a plain Keras baseline and this machine's limit. Use an idle machine."""
+"""Measures speed and memory against plain Keras.
+
+It needs an idle machine, and over an hour for all parts:
+  ser-gan benchmark --part=steps --quick
+"""
 
 import json
 import time

@@ -1,6 +1,8 @@
-"""Tells what helps on a corpus: every method against real rows alone, with intervals, and the one to use.
+"""Tells which method helps on your corpus.
 
-Within --target by default; across corpora with --test.
+Sets each against real rows alone, within --target or on --test, and ends with
+the one to use:
+  ser-gan compare --target=labelled.parquet --labelled_per_class=25,all
 """
 
 from absl.flags import DEFINE_list
@@ -38,4 +40,21 @@ if __name__ == "__main__":
         parts=["gan", "real", "real_syn", "cross_real", "cross_real_syn", *flags.SAHU],
         domain_shift="1 with --test and no self-labelling, and otherwise 0",
     )
-    run_command(main)
+    run_command(
+        main,
+        (
+            "target",
+            "labelled_per_class",
+            "methods",
+            "test",
+            "source",
+            "borrow",
+            "emotions",
+            "rename",
+            "folds",
+            "seed",
+            "jobs",
+            "out_dir",
+            "report_only",
+        ),
+    )

@@ -1,6 +1,7 @@
-"""Trains an emotion classifier for `predict`, and scores it on held-out speakers.
+"""Trains an emotion classifier, and scores it.
 
-python -m experiments.fit --target=labelled.parquet --output=model.npz
+The scores are on held-out speakers, and `predict` uses the saved model:
+  ser-gan fit --target=labelled.parquet --output=model.npz
 """
 
 from dataclasses import replace
@@ -16,8 +17,7 @@ from ser_gan.samplers import SAMPLERS
 
 def main() -> None:
     from experiments.cli import provenance, settings
-    from experiments.reporting import formats, report
-    from experiments.reporting.items import Sheet
+    from experiments.reporting import console, report
     from experiments.reporting.results import Results
     from experiments.studies import conducting, fitting
     from ser_gan.jobs.fit import fit_model, recipe_for
@@ -33,7 +33,7 @@ def main() -> None:
         features = declared(experiment.target.name, experiment.target, settings.feature_settings())
         recipe = recipe_for(experiment, keep, flags.given("sampler"), flags.given("copies"))
         run = provenance.describe("fit", experiment, recipe.has_networks)
-        with command.running(experiment, run, recipe.has_networks) as runner:
+        with command.running("fit", experiment, run, recipe.has_networks) as (runner, _):
             fitted = fit_model(experiment, runner, recipe)
         recorded: dict[str, Any] = (
             {"feature_set": features.feature_set, "sample_rate": features.sample_rate} if features else {}
@@ -42,15 +42,13 @@ def main() -> None:
 
     folder = flags.required_path("out_dir") / "fit" / provenance.run_name(experiment, run)
     conducting.results_of({"fitting": fitting.found(experiment, fitted)}, run).save(folder)
-    for item in report.write(Results.load(folder), folder, conducting.items_of):
-        if isinstance(item, Sheet) and not item.settings and item.for_print:
-            print("", formats.as_text(item), sep="\n")
-    print("", *map(formats.wrapped, fitting.remarks(fitted)), sep="\n")
-    for path, uar in zip(flags.paths("target"), fitted.score.by_table, strict=False):
-        print(f"UAR of the model on {path}: {uar:.2f}.")
+    results = Results.load(folder)
+    by_table = zip(flags.paths("target"), fitted.score.by_table, strict=False)
+    lines = [f"UAR of the model on {path}: {uar:.2f}." for path, uar in by_table]
     if fitted.on_test and experiment.test:
-        print(f"UAR of the model on {experiment.test.name}, one file at a time: {fitted.on_test.mean:.2f}.")
-    print(f"Report: {folder / 'report.html'}\nWrote {output}: the {fitted.kept} model, trained on all speakers.")
+        lines.append(f"UAR of the model on {experiment.test.name}, one file at a time: {fitted.on_test.mean:.2f}.")
+    lines.append(f"Wrote {output}: the {fitted.kept} model, trained on all speakers.")
+    print(console.closing(results, report.write(results, folder, conducting.report_of), folder, *lines))
 
 
 if __name__ == "__main__":
@@ -64,4 +62,22 @@ if __name__ == "__main__":
     DEFINE_enum("sampler", None, [*SAMPLERS, "none"], "Always use this sampler's rows.", case_sensitive=False)
     DEFINE_bool("copies", True, "Learn from the perturbed copies that `extract --copies` measured.")
     command.define_job_flags(*flags.TEST, *flags.FEATURES, "folds", *flags.WORKERS, parts=["gan", *flags.SAHU])
-    run_command(main)
+    run_command(
+        main,
+        (
+            "target",
+            "output",
+            "overwrite",
+            "emotions",
+            "rename",
+            "keep",
+            "borrow",
+            "source",
+            "test",
+            "folds",
+            "label_column",
+            "speaker_column",
+            "seed",
+            "out_dir",
+        ),
+    )

@@ -1,6 +1,7 @@
-"""Labels audio files, folders of audio, a manifest or a table with a model from `fit`.
+"""Labels recordings or a table with a model.
 
-python -m experiments.predict --model=model.npz --input=recordings --output=labels.csv
+The model is from `fit`. Where the input has labels, it is scored too:
+  ser-gan predict --model=model.npz --input=recordings --output=labels.csv
 """
 
 import sys
@@ -11,7 +12,8 @@ from pathlib import Path
 from absl.flags import DEFINE_bool, DEFINE_float, DEFINE_multi_string, DEFINE_string
 
 from data_prep.cli import column_flags
-from data_prep.cli.console import Progress, run_command
+from data_prep.cli.console import run_command
+from data_prep.cli.progress import Progress
 from experiments.cli import flags
 from ser_gan.audio.spans import check_few_skipped
 from ser_gan.errors import InputError, some_of
@@ -86,4 +88,6 @@ if __name__ == "__main__":
     DEFINE_string("weights", None, "Folder with Whisper's model.safetensors, if `extract` was given one.")
     flags.define(*flags.FEATURES)
     column_flags.define()
-    run_command(main)
+    run_command(
+        main, ("model", "input", "output", "overwrite", "pattern", "rename", "adapt_scaling", "segment_seconds", "plot")
+    )

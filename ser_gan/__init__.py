@@ -8,6 +8,7 @@ from typing import Any
 
 from ser_gan.samplers import SAMPLERS
 
+__version__ = "0.3.0"
 _MODULES = dict.fromkeys(SAMPLERS.class_names, "samplers") | {"read_table": "table_files"}
 _MODULES |= dict.fromkeys(("EmotionClassifier", "load_model"), "jobs.emotion_classifier")
 __all__ = list(_MODULES)

@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -72,5 +73,19 @@ def test_tensorflow_loads_only_when_a_model_is_used():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_lists_flags_and_loads_no_heavy_library(command):
     done = python("-X", "importtime", "-m", "experiments", command, "--help")
-    assert "--out" in done.stdout
+    assert "--out" in done.stdout and f"\n  ser-gan {command}" in done.stdout
+    assert len(lines := done.stdout.splitlines()) <= 60 and max(map(len, lines)) <= 80
     assert not {"tensorflow", "sklearn", "pandas", "matplotlib"} & set(done.stderr.split())
+
+
+def test_helpfull_has_the_flags_that_help_leaves_out():
+    short, full = (python("-m", "experiments.fit", flag).stdout for flag in ("--help", "--helpfull"))
+    assert "--cgan_epochs" in full and "--cgan_epochs" not in short and "--target " in short
+
+
+def test_the_program_alone_lists_its_commands_and_tells_its_version():
+    assert re.findall(r"^  (\w+) +[A-Z].+[.?]$", python("-m", "experiments").stdout, re.MULTILINE) == [*COMMANDS]
+    released = re.findall(r"^## (\d.*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[0]
+    assert {python("-m", name, "--version").stdout for name in ("experiments", "experiments.fit")} == {
+        f"ser-gan {released}\n"
+    }

@@ -9,7 +9,7 @@ import pytest
 
 from experiments.reporting import report
 from experiments.reporting.results import Results
-from experiments.studies.conducting import items_of
+from experiments.studies.conducting import report_of
 from ser_gan import CycleGANSampler, NoiseSampler
 from ser_gan.classifiers.predictor import Predictor
 from ser_gan.errors import InputError
@@ -129,5 +129,5 @@ def test_older_results_with_a_missing_or_ill_typed_field(old_results):
     for contents in [*wrong, sound | {"rows": [{"study": "comparison"}]}]:
         path.write_text(json.dumps(contents))
         with pytest.raises(InputError, match=r"results\.json: "):
-            report.write(Results.load(old_results), old_results, items_of)
+            report.write(Results.load(old_results), old_results, report_of)
     assert sorted(file.name for file in old_results.iterdir()) == ["arrays.npz", "results.json"]

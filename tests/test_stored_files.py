@@ -11,7 +11,7 @@ import pytest
 import ser_gan
 from experiments.reporting import report
 from experiments.reporting.results import Results
-from experiments.studies.conducting import items_of
+from experiments.studies.conducting import report_of
 from ser_gan import CycleGANSampler, demo
 from ser_gan.classifiers.predictor import Predictor
 from ser_gan.errors import InputError
@@ -68,23 +68,23 @@ RELEASED_LINES = {
         "table_4_3": ["Sahu et al.,93.75,53.12,90.62,93.75,90.62", "lambda_cls 2,84.38,84.38,81.25,84.38,90.62"],
         "table_4_5": ["Sahu et al.,94.44,38.89,83.33,94.44,94.44", "lambda_cls 2,94.44,94.44,94.44,94.44,94.44"],
         "table_5_1": ["syn_-1,94.44,94.44,94.44,94.44"],
-        "figure_4_1_values": ["a,30 (45.4),0.000247 (0.00127)", "b,30 (45.4),0.000152 (0.000571)"],
+        "figure_4_1_values": ["a,30,45.4,0.000247,0.00127", "b,30,45.4,0.000152,0.000571"],
         "poster_table_1": ["UAR (%),93.75,53.12,81.25,68.75,71.88"],
     },
     "compare": {
         "comparison_all": [
-            """real,84.38,"'-6.25 [-12.50, +0.00]",'-,'-""",
-            """svm,90.62,"'+0.00 [-12.50, +12.50]",'-,'-""",
-            """cyclegan,90.62,"'+0.00 [+0.00, +0.00]","'+0.00 [+0.00, +0.00]",90.62 (1.00)""",
+            "Real rows: neural network,real,84.38,-6.25,-12.50,0.00,,,,,",
+            "Real rows: SVM,svm,90.62,0.00,-12.50,12.50,,,,,",
+            "With CycleGAN,cyclegan,90.62,0.00,0.00,0.00,0.00,0.00,0.00,90.62,1.00",
         ],
-        "copies": ["cyclegan,0.79,0.0"],
+        "copies": ["With CycleGAN,cyclegan,0.79,0.0"],
     },
 }
 
 
 @pytest.mark.parametrize("command", RELEASED_LINES)
 def test_results_version_1_give_the_released_figures(command, tmp_path):
-    report.write(Results.load(str(FIXTURES / "results_v1" / command)), str(tmp_path), items_of)
+    report.write(Results.load(str(FIXTURES / "results_v1" / command)), str(tmp_path), report_of)
     for sheet, lines in RELEASED_LINES[command].items():
         assert set(lines) <= set((tmp_path / f"tables/{sheet}.csv").read_text(encoding="utf-8-sig").splitlines())
     assert "84.38" in (tmp_path / "report.html").read_text()

@@ -2,14 +2,16 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from data_prep.cli.progress import Progress
 from experiments.cli import flags
 from ser_gan.errors import InputError
 
 if TYPE_CHECKING:
+    from experiments.cli.meter import Meter
     from ser_gan.evaluation.conditions import Condition, Outcome, Run
     from ser_gan.evaluation.experiment import Experiment
     from ser_gan.runtime.store import Store
@@ -30,8 +32,15 @@ def define_job_flags(*names: str, parts: Sequence[str] = ("gan",), **defaults: s
 
 
 @contextmanager
-def running(experiment: Experiment, run: dict[str, Any], networks: bool = True) -> Iterator[Run]:
-    """Yields the runner that the flags ask for. It prints what the run is when it is first called."""
+def running(
+    command: str, experiment: Experiment, run: dict[str, Any], networks: bool = True, closing: float = 0.0
+) -> Iterator[tuple[Run, Meter]]:
+    """Yields the runner that the flags ask for, and its progress bar. Its first call prints what the run is.
+
+    `closing` is the work that follows the training.
+    """
+    from experiments.cli import log_names
+    from experiments.cli.meter import Meter
     from experiments.cli.observer import ConsoleObserver
     from experiments.reporting import console
     from ser_gan.evaluation.runner import Runner
@@ -42,7 +51,8 @@ def running(experiment: Experiment, run: dict[str, Any], networks: bool = True) 
     timed = experiment.settings.preset.gan if networks and run["preset"] != "fast" else None
     # A typed schedule would stay as it is under another preset.
     offers_short = run["preset"] == "thesis" and not any("epoch" in name for name in run["thesis_settings"])
-    observer = ConsoleObserver(out_dir.absolute(), timed, networks, offers_short)
+    meter = Meter(Progress("Training"), closing)
+    observer = ConsoleObserver(meter, out_dir.absolute(), log_names.typed(command), timed, networks, offers_short)
     runner = Runner(store(), jobs, flags.given("scheduler"), observer, networks)
 
     @cache
@@ -51,13 +61,14 @@ def running(experiment: Experiment, run: dict[str, Any], networks: bool = True) 
         print(console.opening(run), flush=True)
         if networks:
             print(f"To watch: tensorboard --logdir {shlex.quote(str(out_dir / 'tensorboard'))}", flush=True)
+        meter.progress(0, 1)
 
-    def announced(conditions: Iterable[Condition]) -> Mapping[Condition, Outcome]:
+    def announced(conditions: Iterable[Condition], later: Iterable[Condition] = ()) -> Mapping[Condition, Outcome]:
         announce()
-        return runner(conditions)
+        return runner(conditions, later)
 
-    with keeping_models():
-        yield announced
+    with meter.progress, keeping_models():
+        yield announced, meter
 
 
 def store() -> Store:
@@ -80,8 +91,11 @@ def run_studies(command: str, studies: Mapping[str, Mapping[str, Any]], as_thesi
         experiment = settings.experiment(as_thesis)
         run = provenance.describe(command, experiment)
         folder = flags.required_path("out_dir") / command / provenance.run_name(experiment, run)
-    if not flags.given("report_only"):
-        with running(experiment, run) as runner:
+    with ExitStack() as bar:
+        if not flags.given("report_only"):
+            runner, meter = bar.enter_context(running(command, experiment, run))
             conducting.conduct(experiment, runner, studies, run).save(folder)
-    results = Results.load(folder)
-    print(console.closing(results, report.write(results, folder, conducting.items_of), folder))
+            meter.closing("Drawing the report")
+        results = Results.load(folder)
+        written = report.write(results, folder, conducting.report_of)
+    print(console.closing(results, written, folder))

@@ -63,6 +63,10 @@ SHARED: dict[str, tuple[Any, Any, str]] = {
 TRAINING = ("target", "target_labels", "source", "demo_features", "emotions", "seed", "out_dir")
 TEST, WORKERS, REPEATS = ("test", "test_labels"), ("jobs", "scheduler"), ("repeats", "gan_seeds")
 REDRAWING, FEATURES = ("report_only", "run_dir"), ("feature_set", "sample_rate")
+USUAL_IN_THESIS = (  # what --help shows, of the flags that a command has
+    *("target", "source", "test", "emotions", "preset", "lambda_cls", "feature_counts", "fold", "stages", "folds"),
+    *("repeats", "gan_seeds", "seed", "jobs", "out_dir", "report_only"),
+)
 # The parts of a preset.
 WITHIN, CROSS, SAHU = ("real", "syn", "real_syn"), ("cross_real", "cross_syn", "cross_real_syn"), ("aae", "cgan")
 
@@ -84,7 +88,7 @@ def required_path(name: str) -> Path:
 
 def paths(name: str) -> list[Path]:
     """Returns the paths of a repeated or listed flag. A file with a comma in its name is taken whole."""
-    values = given(name, [])
+    values = [typed] if isinstance(typed := given(name, []), str) else typed
     parts = (part for value in values for part in ([value] if Path(value).expanduser().exists() else value.split(",")))
     return [Path(part).expanduser() for part in parts]
 

@@ -1,134 +1,79 @@
 """Shows training on the terminal and in TensorBoard, from any number of processes and machines."""
 
-import sys
-import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from data_prep.cli.console import Progress
-from experiments.cli.provenance import short_name
+from experiments.cli import log_names
+from experiments.cli.meter import Meter, ProgressFile
 from experiments.cli.tensorflow_start import load_tensorflow
+from experiments.reporting import plain_names
+from experiments.reporting.tally import Tally
 from ser_gan.evaluation import costs
 from ser_gan.evaluation.pools import Pool
 from ser_gan.evaluation.runner import Monitoring, Observer, Plans
+from ser_gan.evaluation.trials import Trial
 from ser_gan.runtime.training_run import Monitor
 from ser_gan.settings import GanSettings
-from ser_gan.tables.folds import VALIDATION_MARK
+from ser_gan.tables.folds import WHOLE_CORPUS
 
-REFRESH_SECONDS = 0.5
 PROBE_STEPS = 20
-
-
-class ProgressFile:
-    """Keeps the work that one trial has done and has reused, up to what was planned, in a file of the shared folder."""
-
-    def __init__(self, path: Path, plan: Mapping[str, float]) -> None:
-        self._path, self._plan, self._counts, self._next_write = path, plan, np.zeros(2), 0.0
-        self._write("wb")
-
-    def advance(self, title: str, share: float, reused: bool) -> None:
-        """Counts a share of a step whose key starts with `title`. The title "" stands for all that is left."""
-        alike = [work for key, work in self._plan.items() if key.rpartition("-")[0] == title]
-        left = sum(self._plan.values()) - self._counts.sum()
-        self._counts[int(reused)] += min(left, share * sum(alike) / max(1, len(alike))) if title else left
-        if reused or not title or time.monotonic() >= self._next_write:
-            self._next_write = time.monotonic() + REFRESH_SECONDS
-            self._write("r+b")
-
-    def _write(self, mode: str) -> None:
-        try:
-            with self._path.open(mode) as file:
-                file.write(self._counts.tobytes())
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(self._path.parents[1])) from None
-
-    def read(self) -> np.ndarray:
-        return np.fromfile(self._path)
+NOTABLY_MORE_MEMORY = 1.25
 
 
 @contextmanager
-def progress_files(plans: list[Mapping[str, float]], folder: Path) -> Iterator[list[ProgressFile]]:
-    """Yields a file for each trial, and shows them all as one progress bar."""
-    folder.mkdir(parents=True, exist_ok=True)
-    planned, stop = costs.total_work(plans), threading.Event()
-    with (
-        TemporaryDirectory(prefix=".progress-", dir=folder, ignore_cleanup_errors=True) as scratch,
-        Progress("Training") as progress,
-    ):
-        files = [ProgressFile(Path(scratch, str(number)), plan) for number, plan in enumerate(plans)]
-
-        def follow() -> None:
-            progress(0, planned + 1)  # which is above 0 even where nothing needs training
-            while not stop.is_set():
-                stop.wait(REFRESH_SECONDS)
-                worked, reused = sum((file.read() for file in files), np.zeros(2))
-                progress(worked + reused + 1, planned + 1, reused + 1)
-
-        follower = threading.Thread(target=follow, daemon=True)
-        follower.start()
-        try:
-            yield files
-        finally:
-            stop.set()
-            follower.join()
-
-
-@dataclass(frozen=True)
-class _Unlogged(Monitor):
-    """Reports progress alone."""
-
-    progress: ProgressFile
-    title: str = "trial"
-
-    def within(self, name: str) -> Monitor:
-        return replace(self, title=name.rpartition("-")[0])
-
-    def advance(self, share: float, reused: bool = False) -> None:
-        self.progress.advance(self.title, share, reused)
-
-
-@contextmanager
-def _monitoring(logs: Path, progress: ProgressFile, networks: bool, threads: int) -> Iterator[Monitor]:
+def _monitoring(
+    progress: ProgressFile, networks: bool, logs: Path | None, tested_on: str, threads: int
+) -> Iterator[Monitor]:
     if networks:
         load_tensorflow(threads)
-        from experiments.reporting.board import Board
+    if logs:
+        from experiments.reporting.board import Board, Log
 
-    # The pictures of validation folds would cost more than their training, and bury the runs that matter.
-    yield Board(logs, progress.advance) if networks and VALIDATION_MARK not in logs.name else _Unlogged(progress)
+    yield Board(progress.advance, log=Log(logs), tested_on=tested_on) if logs else Tally(progress.advance)
     progress.advance("", 1, reused=False)
 
 
-@dataclass(frozen=True)
+@dataclass
 class ConsoleObserver(Observer):
-    """Prints what a batch needs, shows its progress, and logs it under `out_dir`."""
+    """Prints what a command needs, shows its progress, and logs it under `out_dir`."""
 
+    meter: Meter
     out_dir: Path
+    command: str  # which names its logs
     timed: GanSettings | None = None  # where set, a measured estimate of the time is printed first
     networks: bool = True  # without any there is nothing to log, and TensorFlow is not loaded
     offers_short: bool = False  # whether the estimate is also given for that preset
+    _memory: float = 0.0  # the most that was announced
 
     @contextmanager
-    def watching(self, plans: Plans, pool: Pool) -> Iterator[list[Monitoring]]:
-        print(f"Training: about {pool.memory / 1e9:.1f} GB of memory, with {pool.jobs} at a time", file=sys.stderr)
-        if self.timed:
-            rate = pool.speed(partial(_work_per_second, self.timed, len(next(iter(plans)).fold.train.feature_names)))
-            seconds = costs.total_work(plans.values()) / rate
-            lines = [
-                f"Training will take about {_duration(seconds)} at the speed just measured. It resumes if stopped."
-            ]
-            if self.offers_short and (short := costs.work_when_short(plans) / rate) < seconds:
-                lines.append(f"--preset=short trains the same networks in about {_duration(short)}.")
+    def watching(self, plans: Plans, later: Plans, pool: Pool) -> Iterator[list[Monitoring]]:
+        if self.timed and not self._memory:
+            self._estimate(self.timed, {**plans, **later}, pool)
+        if pool.memory > NOTABLY_MORE_MEMORY * self._memory:
+            self._memory = pool.memory
+            self.meter.progress.say(f"about {pool.memory / 1e9:.1f} GB of memory, with {pool.jobs} at a time")
+        with self.meter.following([*plans.values()], costs.total_work(later.values()), self.out_dir / "store") as files:
+            yield [self._monitoring(*pair) for pair in zip(plans, files, strict=True)]
+
+    def _monitoring(self, trial: Trial, file: ProgressFile) -> Monitoring:
+        logs = log_names.run_folder(self.out_dir / "tensorboard", self.command, trial) if self.networks else None
+        tested_on = plain_names.corpus(trial.fold.test.name) if trial.fold.name == WHOLE_CORPUS else ""
+        return partial(_monitoring, file, self.networks, logs, tested_on)
+
+    def _estimate(self, settings: GanSettings, plans: Plans, pool: Pool) -> None:
+        rate = pool.speed(partial(_work_per_second, settings, len(next(iter(plans)).fold.train.feature_names)))
+        seconds = costs.total_work(plans.values()) / rate
+        lines = [f"Training will take about {_duration(seconds)} at the speed just measured. It resumes if stopped."]
+        if self.offers_short and (short := costs.work_when_short(plans) / rate) < seconds:
+            lines.append(f"--preset=short trains the same networks in about {_duration(short)}.")
+        with self.meter.progress.aside():
             print(*lines, flush=True)
-        logs = [self.out_dir / "tensorboard" / short_name(trial.fold.train) / trial.fold.name for trial in plans]
-        with progress_files(list(plans.values()), self.out_dir / "store") as files:
-            yield [partial(_monitoring, *pair, self.networks) for pair in zip(logs, files, strict=True)]
 
 
 def _work_per_second(settings: GanSettings, width: int, threads: int) -> float:

@@ -10,13 +10,14 @@ from typing import Any
 
 from experiments.cli import flags
 from experiments.cli.settings import preset_name
+from ser_gan import __version__
 from ser_gan.evaluation.experiment import Experiment
 from ser_gan.presets import THESIS
 from ser_gan.runtime.store import ALGORITHM_VERSION, digest
 from ser_gan.settings import shown
 from ser_gan.tables import Table
 
-PACKAGES = ("ser-gan", "tensorflow", "keras", "numpy", "scikit-learn", "imbalanced-learn")
+PACKAGES = ("tensorflow", "keras", "numpy", "scikit-learn", "imbalanced-learn")
 OWN_FLAGS = (
     *("feature_counts", "labelled_per_class", "methods", "domain_shift", "self_label", "fold", "stages"),
     *("keep", "sampler", "copies"),
@@ -27,11 +28,11 @@ def versions() -> dict[str, Any]:
     def installed(package: str) -> str | None:
         try:
             return version(package)
-        except PackageNotFoundError:  # such as ser-gan itself, run from a checkout
+        except PackageNotFoundError:  # such as TensorFlow under the name tensorflow-cpu
             return None
 
     found = {package: installed(package) for package in PACKAGES}
-    return {"python": platform.python_version(), **found, "algorithm": ALGORITHM_VERSION}
+    return {"python": platform.python_version(), "ser-gan": __version__, **found, "algorithm": ALGORITHM_VERSION}
 
 
 def _table(table: Table) -> dict[str, Any]:

@@ -1,51 +1,49 @@
-"""A sheet as plain text, Markdown, CSV or LaTeX. Users' text stays text in each."""
+"""A sheet as plain text, Markdown or CSV. Users' text stays text in each."""
 
 import csv
 import io
 import re
+import shutil
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from tabulate import tabulate
 
+from experiments.reporting import cells
 from experiments.reporting.items import Sheet
 from ser_gan.table_files import escape_cell
 
-TERMINAL_WIDTH = 110
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",  # after a line's end, [ and * would be read as its options
-    "]": "{]}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "–": "--",
-}
+LONGEST_LINE, LONGEST_HEADING = 110, 13
 
 
-def wrapped(paragraph: str) -> str:
-    return textwrap.fill(paragraph, TERMINAL_WIDTH, break_long_words=False, break_on_hyphens=False)
+def wrapped(paragraph: str, indent: str = "") -> str:
+    width = min(LONGEST_LINE, shutil.get_terminal_size((LONGEST_LINE, 0)).columns)
+    lines = textwrap.fill(paragraph, width - len(indent), break_long_words=False, break_on_hyphens=False)
+    return textwrap.indent(lines, indent)
 
 
-def _tabulated(rows: Iterable[Iterable[str]], style: str, align: str | None = None) -> str:
-    header, *body = map(list, rows)
-    return tabulate(body, header, style, disable_numparse=True, stralign=align)
+def heading_lines(heading: str, column: Iterable[cells.Cell]) -> list[str]:
+    """Breaks a heading that is wider than its column."""
+    width = max([LONGEST_HEADING, *(len(str(cell)) for cell in column)])
+    return textwrap.wrap(heading, width, break_long_words=False, break_on_hyphens=False)
+
+
+def _tabulated(sheet: Sheet, header: Iterable[str], style: str, shown: Callable[[str], str]) -> str:
+    rows, sides = sheet.spelled(cells.Spelling(shown)), ["right" if n else "left" for n in sheet.numeric]
+    return tabulate(rows, [*header], style, disable_numparse=True, preserve_whitespace=True, colalign=sides)
 
 
 def as_text(sheet: Sheet) -> str:
-    table = textwrap.indent(_tabulated([sheet.header, *sheet.rows[: sheet.shown_rows]], "plain", "left"), "  ")
-    return "\n".join([f"{sheet.number}: {sheet.title}", table, wrapped(sheet.note)]).rstrip()
+    header = ("\n".join(heading_lines(*pair)) for pair in zip(sheet.header, sheet.columns(), strict=True))
+    table = [f"  {line}".rstrip() for line in _tabulated(sheet, header, "plain", str).splitlines()]
+    return "\n".join([wrapped(f"{sheet.number}: {sheet.title}"), *table, wrapped(sheet.note)]).rstrip()
 
 
 def as_markdown(sheet: Sheet) -> str:
     def escaped(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(text.split()))
+        return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", re.sub(r"\s+", " ", text))
 
-    table = _tabulated((map(escaped, row) for row in (sheet.header, *sheet.rows)), "github")
+    table = _tabulated(sheet, map(escaped, sheet.header), "pipe", escaped)
     return f"**{sheet.number}.** {escaped(sheet.title)}\n\n{table}\n\n{escaped(sheet.note)}".rstrip() + "\n"
 
 
@@ -57,15 +55,5 @@ def csv_text(rows: Iterable[Sequence[str]], separator: str = ",") -> str:
 
 
 def as_csv(sheet: Sheet) -> str:
-    return "\ufeff" + csv_text([sheet.header, *sheet.rows])  # without the mark, Excel garbles ±
-
-
-def as_latex(sheet: Sheet) -> str:
-    def escaped(text: str) -> str:
-        return " ".join(text.split()).translate(str.maketrans(_LATEX))
-
-    table = _tabulated((map(escaped, row) for row in (sheet.header, *sheet.rows)), "latex_raw")
-    for rule in ("toprule", "midrule", "bottomrule"):  # tabulate's own booktabs style would escape the cells again
-        table = table.replace("\\hline", f"\\{rule}", 1)
-    caption = escaped(f"{sheet.title}. {sheet.note}")
-    return f"\\begin{{table}}\n\\centering\n{table}\n\\caption{{{caption}}}\n\\end{{table}}\n"
+    columns = (part for pair in zip(sheet.header, sheet.columns(), strict=True) for part in cells.split(*pair))
+    return "\ufeff" + csv_text(zip(*columns, strict=True))  # without the mark, Excel misreads all but ASCII

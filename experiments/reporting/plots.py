@@ -206,7 +206,7 @@ def distributions(panels: Mapping[str, Mapping[str, np.ndarray]], columns: int) 
 def forest(panels: Mapping[str, Mapping[str, Sequence[float]]], x_label: str) -> Figure:
     """Each entry is a gain with the ends of its interval."""
     height = 1.1 + 0.24 * max(map(len, panels.values()))
-    figure, axes = _grid(list(panels), (4.8, height), 2, sharex=True)
+    figure, axes = _grid(list(panels), (5.8, height), 2, sharex=True)
     for panel, gains in zip(axes, panels.values(), strict=True):
         points, low, high = np.array(list(gains.values()), float).T
         panel.axvline(0, color="#999999", lw=1)

@@ -11,10 +11,10 @@ from experiments.reporting.formats import csv_text
 from ser_gan.errors import InputError, some_of
 from ser_gan.jobs.predict import Predictions
 from ser_gan.runtime.files import atomic_path, write_text
+from ser_gan.table_files.formats import PARQUET_ENDINGS
 
 SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t"}
 MOST_TIMELINES = 8
-PARQUET_ENDINGS = (".parquet", ".pq")
 
 
 def check_name(path: Path) -> None:

@@ -1,6 +1,7 @@
 """Writes a run's report: one self-contained page, and each sheet and figure as files of its own."""
 
 import base64
+import html
 import io
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -8,30 +9,36 @@ from pathlib import Path
 
 import jinja2
 
-from experiments.reporting import console, formats, plots
-from experiments.reporting.items import Item, Plot, Sheet
+from experiments.reporting import console, formats, latex, plots
+from experiments.reporting.cells import Spelling
+from experiments.reporting.items import Plot, Report, Sheet
 from experiments.reporting.results import Results
 from ser_gan.runtime.archives import AnyPath, as_damage
 from ser_gan.runtime.files import atomic_path
 
 DPI = 130
-WRITERS = {"md": formats.as_markdown, "csv": formats.as_csv, "tex": formats.as_latex}
+WRITERS = {"md": formats.as_markdown, "csv": formats.as_csv, "tex": latex.as_latex}
+HTML = Spelling(
+    html.escape,
+    lambda part: f"<span>{html.escape(part).replace('-', '&minus;')}</span>",
+    lambda part: f'<i data-blank="{html.escape(part).replace("-", "&minus;")}"></i>',
+)
 
 
-def write(results: Results, folder: AnyPath, items_of: Callable[[Results], list[Item]]) -> list[Item]:
+def write(results: Results, folder: AnyPath, report_of: Callable[[Results], Report]) -> Report:
     """Draws everything and then writes it, so that damaged results leave an earlier report as it was."""
     with as_damage(results.unverified) if results.unverified else nullcontext():
-        items = items_of(results)
-        files = _files(results, items)
+        report = report_of(results)
+        files = _files(results, report)
     for name, content in files.items():
         with atomic_path(Path(folder, name)) as path:
             path.write_bytes(content)
-    return items
+    return report
 
 
-def _files(results: Results, items: list[Item]) -> dict[str, bytes]:
+def _files(results: Results, report: Report) -> dict[str, bytes]:
     files, pictures = {}, {}
-    for item in items:
+    for item in report.items:
         if isinstance(item, Sheet):
             for ending, as_format in WRITERS.items():
                 if item.for_print or ending == "csv":
@@ -48,9 +55,8 @@ def _files(results: Results, items: list[Item]) -> dict[str, bytes]:
         run=run,
         about=console.about(run),
         demo=console.demo_notice(run),
-        items=items,
+        report=report,
         pictures=pictures,
-        verdicts=results.verdicts,
-        commands=results.commands,
+        spelling=HTML,
     )
     return files | {"report.html": page.encode()}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from experiments.reporting import plain_names
 from ser_gan.errors import InputError
 from ser_gan.runtime import archives
 from ser_gan.runtime.archives import AnyPath, Arrays, as_damage, checksum, plain, read_arrays, under, write_arrays
@@ -47,20 +48,8 @@ class Results:
     def classes(self) -> list[str]:
         return self.run["emotions"]
 
-    @property
-    def verdicts(self) -> list[str]:
-        """The closing sentences of each study that has any."""
-        verdicts = [facts["verdict"] for facts in self.facts.values() if "verdict" in facts]
-        return verdicts + [advice["text"] for advice in self._recommendations]
-
-    @property
-    def commands(self) -> list[str]:
-        """The commands that the studies recommend."""
-        return [advice["command"] for advice in self._recommendations if advice["command"]]
-
-    @property
-    def _recommendations(self) -> list[dict[str, Any]]:
-        return [facts["recommendation"] for facts in self.facts.values() if "recommendation" in facts]
+    def corpus(self, role: str = "target") -> str:
+        return plain_names.corpus(self.run["tables"][role]["name"])
 
     def arrays_of(self, study: str) -> Arrays:
         return under(study, self.arrays)

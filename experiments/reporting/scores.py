@@ -3,22 +3,27 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from experiments.reporting.cells import Cell, count, number, with_interval
 from experiments.reporting.items import Sheet
 
 
 def sheets(scores: Mapping[str, Mapping[str, Any]], classes: Sequence[str], where: str) -> list[Sheet]:
     """`scores` holds each model's `Score.summary` by name. The first one's confusion matrix is shown."""
-    first, rows = next(iter(scores.values())), []
-    for name, score in scores.items():
-        interval = "-" if None in score["interval"] else "[{:.2f}, {:.2f}]".format(*score["interval"])
-        rows.append([name, f"{score['uar']:.2f}", interval, f"{score['accuracy']:.2f}", f"{score['macro_f1']:.2f}"])
-    note = f"Chance is {first['chance']:.2f}. The interval is from a bootstrap over {first['interval_over']}."
-    counts = [
-        [label, *(f"{count:,}" for count in row), f"{recall:.2f}"]
+    first = next(iter(scores.values()))
+    rows: list[list[Cell]] = [
+        [name, with_interval(score["uar"], *score["interval"]), number(score["accuracy"]), number(score["macro_f1"])]
+        for name, score in scores.items()
+    ]
+    note = (
+        f"UAR is the mean of the classes' recalls, with its 95% interval from a bootstrap over "
+        f"{first['interval_over']}. Chance is {first['chance']:.2f}."
+    )
+    counts: list[list[Cell]] = [
+        [label, *map(count, row), number(recall)]
         for label, row, recall in zip(classes, first["counts"], first["recalls"], strict=True)
         if recall is not None
     ]
     return [
-        Sheet("Scores", f"In percent, {where}", ["", "UAR", "95% interval", "Accuracy", "Macro-F1"], rows, note),
-        Sheet("Confusion", "Rows of each true label, by predicted label", ["", *classes, "Recall"], counts),
+        Sheet("Scores", f"Scores in percent, {where}", ["Model", "UAR", "Accuracy", "Macro-F1"], rows, note),
+        Sheet("Confusion", "Rows of each true label, by predicted label", ["True", *classes, "Recall"], counts),
     ]

@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from experiments.reporting import plots
-from experiments.reporting.items import Item, Plot, Sheet
+from experiments.reporting import plain_names, plots
+from experiments.reporting.cells import Cell, Named, number
+from experiments.reporting.items import Item, Lead, Plot, Sheet
 from experiments.reporting.results import Results
 from experiments.studies import published, uar_tables
 from experiments.studies.claims import Claim, beats, closer, featured_lambda
@@ -19,6 +20,7 @@ from ser_gan.evaluation.descriptions import Describe, JointMap
 from ser_gan.evaluation.experiment import Experiment
 from ser_gan.runtime.archives import Arrays, prefixed, under
 
+TITLE = "Similarity against discriminability"
 ON_TARGET = "syn on the target"
 # No other loss, and no start that already knows the target.
 CLASSIFICATION_ALONE = {
@@ -75,11 +77,11 @@ def measure(experiment: Experiment, runner: Run) -> StudyResults:
 
 def claims(studies: Mapping[str, StudyResults]) -> Iterator[Claim]:
     similar, gaps, compared = (studies["balance"].facts[name] for name in ("similar", "to_target", "compared"))
-    yield closer(f"{similar} is closest to the target", gaps, [similar], compared)
+    yield closer(f"With the mean-std loss, as {similar}, rows come closest to the target", gaps, [similar], compared)
     names, scored = studies["balance"].facts["underfitting"], studies["balance"].scored
     full, alone = (find(scored, condition=ON_TARGET, sampler=name) for name in names)
-    text = f"Rows made with the classification loss alone underfit: {names[0]} fits the target's real rows better"
-    yield beats(text, full, {names[1]: alone})
+    text = "Rows made with the classification loss alone underfit: with all losses, they fit the target's rows better"
+    yield beats(text, full, {"that loss alone": alone})
 
 
 def _loss_curves(results: Results, number: str, sampler: str) -> Plot:
@@ -87,26 +89,44 @@ def _loss_curves(results: Results, number: str, sampler: str) -> Plot:
     for condition in ("syn", "real+syn"):
         losses = under(f"losses/{sampler}/{condition}", results.arrays_of("balance"))
         lines = {part: (losses["step"], losses[f"{part}_loss"]) for part in ("training", "test")}
-        panels[uar_tables.TITLES[condition]] = lines
+        panels[plain_names.CONDITIONS[condition]] = lines
     note = "Means over the repeats. The training loss is taken with dropout on. Nothing is chosen by the test loss."
-    title = f"Classifier losses with {sampler}, {uar_tables.across(results)}"
+    title = f"Classifier losses with {plain_names.method(sampler)}, {uar_tables.across(results)}"
     return Plot(number, title, plots.curves(panels, "Updates", "Cross-entropy"), note)
+
+
+def lead(results: Results) -> Lead:
+    facts = results.facts["balance"]
+    close, plain = (
+        np.array(facts["to_target"][name])[:, 0].mean() for name in (facts["similar"], facts["compared"][0])
+    )
+    both, real = (
+        results.one(study="balance", sampler=sampler, condition=name)["uar_mean"]
+        for sampler, name in ((facts["similar"], "real+syn"), (None, "real"))
+    )
+    reading = (
+        f"The mean-std loss takes mean Eq. 4.1 to the target from {plain:.3g} to {close:.3g}, and UAR "
+        f"{uar_tables.across(results)} is {both:.2f}% with its rows and {real:.2f}% without."
+    )
+    return Lead(reading, ["Table 5.1", "Figure 5.1"])
 
 
 def report(results: Results) -> list[Item]:
     facts, arrays = results.facts["balance"], results.arrays_of("balance")
     similar, gaps, across = facts["similar"], facts["to_target"], uar_tables.across(results)
 
-    def cells(sampler: str | None, *conditions: str) -> list[str]:
+    def cells(sampler: str | None, *conditions: str) -> list[Cell]:
         return [uar_tables.cell(results.one(study="balance", sampler=sampler, condition=name)) for name in conditions]
 
-    maps = {name: (arrays[f"map/{name}/points"], arrays[f"map/{name}/labels"]) for name in facts["maps"]}
+    maps = {
+        plain_names.method(name): (arrays[f"map/{name}/points"], arrays[f"map/{name}/labels"]) for name in facts["maps"]
+    }
     rivals = cells(None, "control", "linear")
-    norms = [
-        [norm, f"{np.array(gaps[name])[:, 0].mean():.3g}", *cells(name, "syn", "real+syn"), *rivals]
+    norms: list[list[Cell]] = [
+        [norm, number(np.array(gaps[name])[:, 0].mean(), ".3g"), *cells(name, "syn", "real+syn"), *rivals]
         for norm, name in facts["norms"].items()
     ]
-    columns = ["Syn.", "Real + Syn.", "control", "linear"]
+    columns = [*plain_names.CONDITIONS.values()][1:]
     table = Sheet(
         "Table 5.1",
         f"UAR (%) with the mean-std loss, {across}",
@@ -118,7 +138,10 @@ def report(results: Results) -> list[Item]:
         "Section 5.1.3 underfitting",
         "UAR (%) of Syn., with all losses and with the classification loss alone",
         ["", "On the target's own rows", "On the test corpus"],
-        [[name, *cells(name, ON_TARGET, "syn")] for name in facts.get("underfitting", ())],
+        [
+            [Named(plain_names.method(name), name), *cells(name, ON_TARGET, "syn")]
+            for name in facts.get("underfitting", ())
+        ],
         "With that loss alone, no generator sees its emotion, so only chance ties a class to it.",
     )
     shown = {name: gaps[name] for name in (similar, facts["compared"][0])}
@@ -137,8 +160,9 @@ def report(results: Results) -> list[Item]:
         _loss_curves(results, "Section 5.2 losses", facts["norms"]["L2"]),
         Sheet(
             "Section 3.2.1 cycle norm",
-            f"L2 against L1 cycle loss for {facts['norms']['L2']}: UAR (%) {across}",
+            f"L2 against L1 cycle loss: UAR (%) {across}",
             ["Cycle loss", "Mean Eq. 4.1 to the target", *columns],
             norms,
+            f"The rows are those of {plain_names.method(facts['norms']['L2'])}.",
         ),
     ]

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from experiments.reporting import plots
-from experiments.reporting.items import Item, Plot, Sheet
+from experiments.reporting.cells import Cell, number
+from experiments.reporting.items import Item, Lead, Plot, Sheet
 from experiments.reporting.results import Results
 from experiments.studies import published, uar_tables
 from experiments.studies.conducting import StudyResults
@@ -21,6 +22,7 @@ from ser_gan.samplers.prior import nearest_component
 from ser_gan.samplers.sahu import PlainAutoEncoder, VanillaGAN
 from ser_gan.tables.folds import Fold
 
+TITLE = "Sahu's baselines"
 COMPRESSIONS = {
     "Raw features": {"condition": "real"},
     "Code vectors (2-D)": {"condition": "code", "sampler": "aae"},
@@ -103,11 +105,20 @@ def measure(experiment: Experiment, runner: Run) -> StudyResults:
     return StudyResults([outcomes[each] for each in scored], facts, arrays)
 
 
+def lead(results: Results) -> Lead:
+    real, synthetic, both = uar_tables.sahu_cells(results, "within")
+    reading = (
+        f"Within {results.corpus()}, the SVM's UAR is {real}% on real rows, {synthetic}% on the conditional GAN's, "
+        f"and {both}% on both."
+    )
+    return Lead(reading, ["Section 2.2.2 conditional GAN", "Poster codes"])
+
+
 def report(results: Results) -> list[Item]:
     facts, arrays = results.facts["baselines"], results.arrays_of("baselines")
-    where = f"within {results.run['tables']['target']['name']}, {facts['split']}"
+    where = f"within {results.corpus()}, {facts['split']}"
 
-    def cell(**tags: str) -> str:
+    def cell(**tags: str) -> Cell:
         return uar_tables.cell(results.one(study="baselines", scope="poster", **tags))
 
     compression = Sheet(
@@ -121,7 +132,7 @@ def report(results: Results) -> list[Item]:
         "Poster table 2",
         f"SVM with rows decoded from the prior, {where}",
         ["", "Chance", "Syn.", "Real", "Real + Syn."],
-        [["UAR (%)", f"{100 / len(results.classes):.2f}", *(cell(condition=c) for c in ("syn", "real", "real+syn"))]],
+        [["UAR (%)", number(100 / len(results.classes)), *(cell(condition=c) for c in ("syn", "real", "real+syn"))]],
     )
     parts = {"Training rows": "train", "Test rows": "test"}
     codes = {title: (arrays[f"{part}/codes"], arrays[f"{part}/labels"]) for title, part in parts.items()}

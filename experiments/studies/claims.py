@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from experiments.reporting.results import Results
 from ser_gan.evaluation.conditions import Outcome
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
@@ -20,6 +21,11 @@ def judged(text: str, holds: bool | np.bool, fails: bool | np.bool, evidence: st
     """Returns a claim as results.json holds it."""
     verdict = HOLDS if holds else FAILS if fails else UNDECIDED
     return {"claim": text, "verdict": verdict, "evidence": evidence, "rule": rule}
+
+
+def verdicts_on(results: Results, *words: str) -> list[str]:
+    """Returns the verdict of each claim whose text has all these words."""
+    return [claim["verdict"] for claim in results.run["claims"] if all(each in claim["claim"] for each in words)]
 
 
 def beats(text: str, outcome: Outcome, rivals: Mapping[str, Outcome]) -> Claim:

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from experiments.studies.comparison_report import BEST, report
+from experiments.studies.comparison_report import BEST, DEFAULT, TITLE, lead, report
 from experiments.studies.conducting import StudyResults
-from experiments.studies.recommendation import recommend
+from experiments.studies.recommendation import Retrained, foreseen, recommend
 from experiments.studies.thesis_conditions import fold_facts, real_conditions
 from experiments.studies.verdict import Gains, verdict
 from ser_gan.classifiers import CLASSIFIERS
@@ -27,10 +27,10 @@ from ser_gan.samplers import SAMPLERS
 from ser_gan.tables.folds import Fold, validation_folds, with_fewer_labels
 from ser_gan.tables.splits import FOLDS
 
-__all__ = ["measure", "report"]
+__all__ = ["TITLE", "lead", "measure", "report"]
 
 SCALINGS = ("by_training", "by_itself")  # of the test rows
-DEFAULT, COPIES = "default of fit", "copies"
+COPIES = "copies"
 SHIFT_ACROSS_CORPORA = 1.0
 COPY_DISTANCE = 0.1  # as a share of the distance at which an unseen real row lies
 
@@ -93,27 +93,54 @@ def _recipes(experiment: Experiment, methods: Collection[str], shift: float) -> 
     return recipes | {Recipe(name, False, False, shift): name for name in shifted}
 
 
+def _with_rows(
+    experiment: Experiment, recipes: Mapping[Recipe, str], linear: Outcome
+) -> tuple[dict[Recipe, Condition], list[Condition]]:
+    """Returns each recipe's condition, and those of each sampler's rows without the real ones."""
+    settings, added, alone = experiment.settings, {}, []
+    for recipe, name in recipes.items():
+        lambda_cls = settings.only_gan.lambda_cls if name.endswith("cyclegan") else None
+        named = {
+            **linear.condition.tags,
+            "sampler": name,
+            "domain_shift": recipe.domain_shift,
+            "lambda_cls": lambda_cls,
+        }
+        added[recipe] = replace(recipe.condition(experiment, linear.condition.folds, "real+syn", linear), tags=named)
+        if sampler := added[recipe].sampler:
+            added[recipe] = replace(added[recipe], seeds=settings.gan_seeds)
+            alone.append(replace(augmenters.synthetic_alone(linear, sampler), tags=named, seeds=settings.gan_seeds))
+    return added, alone
+
+
+def _retraining(experiment: Experiment, linear: Outcome) -> Retrained | None:
+    def retrained(recipe: Recipe, folds: Sequence[Fold]) -> Condition:
+        return recipe.condition(experiment, folds, "validation", linear)
+
+    return None if experiment.test else retrained
+
+
 def _at_size(
-    experiment: Experiment, size: int | None, recipes: Mapping[Recipe, str], runner: Run
+    experiment: Experiment, size: int | None, recipes: Mapping[Recipe, str], recommends: bool, runner: Run
 ) -> tuple[StudyResults, dict[Recipe, Outcome]]:
     """Scores the real-only methods and each recipe on one size of labelled set."""
     settings, folds, tags = experiment.settings, _folds(experiment, size), {"labelled_per_class": size}
     inner = (validation_folds(fold, VALIDATION_FOLDS) for fold in folds)
     validating = [_real_only(experiment, parts, tags, 1) if parts else [] for parts in inner]
     tested = _real_only(experiment, folds, tags, settings.repeats)
-    outcomes = runner([*tested, *chain.from_iterable(validating)])
+
+    # What follows needs the C that real rows choose, but takes as long with any.
+    untuned = Outcome(augmenters.real_only(folds), [{"facts/C": np.ones(1)}] * len(folds))
+    added, alone = _with_rows(experiment, recipes, untuned)
+    retrained = _retraining(experiment, untuned) if recommends else None
+    choosing = foreseen([*recipes, REAL_ROWS], folds, retrained) if retrained else []
+    outcomes = runner([*tested, *chain.from_iterable(validating)], [*added.values(), *alone, *choosing])
+
     real = [outcomes[each] for each in tested]
     best = _best_of(real, [[outcomes[each] for each in rivals] for rivals in validating], settings.repeats)
-    linear, added, alone = find(real, condition="linear"), {}, []
-    for recipe, name in recipes.items():
-        lambda_cls = settings.only_gan.lambda_cls if name.endswith("cyclegan") else None
-        named = tags | {"sampler": name, "domain_shift": recipe.domain_shift, "lambda_cls": lambda_cls}
-        added[recipe] = replace(recipe.condition(experiment, folds, "real+syn", linear), tags=named)
-        if sampler := added[recipe].sampler:
-            added[recipe] = replace(added[recipe], seeds=settings.gan_seeds)
-            alone.append(replace(augmenters.synthetic_alone(linear, sampler), tags=named, seeds=settings.gan_seeds))
+    added, alone = _with_rows(experiment, recipes, linear := find(real, condition="linear"))
     novelty = [replace(each, measurement=Novelty(), seeds=1) for each in alone]
-    outcomes = runner([*added.values(), *alone, *novelty])
+    outcomes = runner([*added.values(), *alone, *novelty], choosing)
 
     scored, synthetic = [], [outcomes[each] for each in (*added.values(), *alone)]
     for scaling in SCALINGS:
@@ -147,13 +174,9 @@ def measure(
     if shift is None:
         shift = 0.0 if experiment.test is None or self_label or not experiment.source else SHIFT_ACROSS_CORPORA
     recipes = _recipes(experiment, methods, shift)
-    found = side_by_side([partial(_at_size, experiment, size, recipes) for size in sizes], runner)
+    found = side_by_side([partial(_at_size, experiment, size, recipes, size == sizes[-1]) for size in sizes], runner)
     largest, tested = found[-1]
-
-    def retrained(recipe: Recipe, folds: Sequence[Fold]) -> Condition:
-        return recipe.condition(experiment, folds, "validation", tested[REAL_ROWS])
-
-    advice = recommend(tested, None if experiment.test else retrained, runner)
+    advice = recommend(tested, _retraining(experiment, tested[REAL_ROWS]), runner)
     facts = {
         "split": experiment.split if experiment.test is None else None,
         "folds": fold_facts(_folds(experiment, None)),

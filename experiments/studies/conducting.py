@@ -1,4 +1,4 @@
-"""Runs studies by name, and turns what they found into results and into the items of a report."""
+"""Runs studies by name, and turns what they found into results and into a report."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -7,13 +7,15 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from experiments.reporting.items import Item, Sheet
+from experiments.reporting.items import Item, Report, Sheet
 from experiments.reporting.results import Results, Row
 from ser_gan.evaluation.batching import side_by_side
 from ser_gan.evaluation.conditions import Outcome, Run
 from ser_gan.evaluation.experiment import Experiment
 from ser_gan.runtime.archives import Arrays, prefixed, under
 from ser_gan.settings import GanSettings, shown
+
+MAIN_STUDY = "within"  # which leads a report of several
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,8 @@ def results_of(found: Mapping[str, StudyResults], run: dict[str, Any]) -> Result
     )
 
 
-def items_of(results: Results) -> list[Item]:
-    """Returns the sheets and figures of each study of a run, between its settings and its claims."""
+def report_of(results: Results) -> Report:
+    """Returns the sheets and figures of each study of a run, with its claims and its settings."""
     settings, thesis = results.run["settings"], results.run["thesis_settings"]
     items: list[Item] = []
     if rows := [[spec.name, shown(settings[spec.name])] for spec in fields(GanSettings) if spec.name in settings]:
@@ -83,5 +85,8 @@ def items_of(results: Results) -> list[Item]:
             "cover the GAN's seed, which matters most across corpora; --gan_seeds averages over it."
         )
         header, rows = [name.capitalize() for name in claims[0]], [list(claim.values()) for claim in claims]
-        items.append(Sheet("Claims", "The thesis's claims on this run", header, rows, note))
-    return items
+        items.insert(0, Sheet("Claims", "The thesis's claims on this run", header, rows, note))
+    first, *others = results.facts
+    main = _study(MAIN_STUDY if others else first)
+    title = "The thesis's experiments" if others else main.TITLE
+    return Report(f"{title}: {results.corpus()}", main.lead(results), items)

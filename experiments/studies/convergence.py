@@ -6,7 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from experiments.reporting import plots
-from experiments.reporting.items import Item, Plot, Sheet
+from experiments.reporting.cells import count, number
+from experiments.reporting.items import Item, Lead, Plot, Sheet
+from experiments.reporting.plain_names import CONDITIONS
 from experiments.reporting.results import Results
 from experiments.studies import uar_tables
 from experiments.studies.conducting import StudyResults
@@ -24,6 +26,8 @@ from ser_gan.runtime.archives import Arrays
 from ser_gan.runtime.training_run import TrainingRun
 from ser_gan.samplers import CycleGANSampler
 from ser_gan.tables import Table
+
+TITLE = "How the CycleGAN learns"
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -77,12 +81,22 @@ def measure(experiment: Experiment, runner: Run, fold_number: int = 1, stage_cou
     return StudyResults([outcomes[each] for each in (*real, *scored)], facts)
 
 
+def lead(results: Results) -> Lead:
+    last = results.facts["convergence"]["stages"][-1]
+    synthetic, real = (results.select(condition=name)[-1]["uar_mean"] for name in ("syn", "real"))
+    reading = (
+        f"After {last['iterations']:,} iterations, mean Eq. 4.1 to the target is {last['overlap']:.3g}, and UAR is "
+        f"{synthetic:.2f}% with synthetic rows alone, against {real:.2f}% with real ones."
+    )
+    return Lead(reading, ["Convergence end", "Convergence curves"])
+
+
 def report(results: Results) -> list[Item]:
     facts, real = results.facts["convergence"], results.one(condition="real")
     synthetic, steps = results.select(condition="syn"), [stage["iterations"] for stage in facts["stages"]]
     gaps = [stage["overlap"] for stage in facts["stages"]]
     rows = [
-        [f"{step:,}", f"{step / facts['thesis_iterations']:.1%}", f"{gap:.3g}", uar_tables.cell(row)]
+        [count(step), number(100 * step / facts["thesis_iterations"], ".1f"), number(gap, ".3g"), uar_tables.cell(row)]
         for step, gap, row in zip(steps, gaps, synthetic, strict=True)
     ]
     note = (
@@ -94,15 +108,13 @@ def report(results: Results) -> list[Item]:
         "Real": (steps, [real["uar_mean"]] * len(steps)),
     }
     figure = plots.curves({"UAR (%)": uars, "Mean Eq. 4.1 to the target": {"Syn.": (steps, gaps)}}, "Iterations", "")
-    header = ["Iterations", "Share of the thesis's", "Mean Eq. 4.1 to the target", "Syn. UAR (%)"]
-    title = f"Training on {facts['fold']} of {results.run['tables']['target']['name']}"
+    header = ["Iterations", "Share of the thesis's (%)", "Mean Eq. 4.1 to the target", "Syn. UAR (%)"]
+    title = f"Training on {facts['fold']} of {results.corpus()}"
     # The last row of each condition. Results of 0.2.0 and earlier have only Real and Syn.
     last = {row["condition"]: uar_tables.cell(row) for row in results.select()}
-    names = [name for name in uar_tables.TITLES if name in last]
+    names = [name for name in CONDITIONS if name in last]
     return [
         Sheet("Convergence", title, header, rows, note),
         Plot("Convergence curves", title, figure),
-        Sheet(
-            "Convergence end", "UAR (%) at the end", [uar_tables.TITLES[n] for n in names], [[last[n] for n in names]]
-        ),
+        Sheet("Convergence end", "UAR (%) at the end", [CONDITIONS[n] for n in names], [[last[n] for n in names]]),
     ]

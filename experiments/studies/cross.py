@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from experiments.reporting.items import Item
+from experiments.reporting.items import Item, Lead
 from experiments.reporting.results import Results
 from experiments.studies import published, uar_tables
 from experiments.studies.claims import Claim, beats
@@ -11,6 +11,7 @@ from experiments.studies.thesis_conditions import ALL_LAMBDAS, augmentation_clai
 from ser_gan.evaluation.conditions import Run
 from ser_gan.evaluation.experiment import Experiment
 
+TITLE = "Augmentation across corpora"
 TABLE_4_5 = published.Published(
     "Table 4.5",
     published.ACROSS,
@@ -36,6 +37,10 @@ def claims(studies: Mapping[str, StudyResults]) -> Iterator[Claim]:
     rivals = {f"lambda_cls {each.condition.labels['lambda_cls']:g}": each for each in both}
     if (chosen := rivals.pop("lambda_cls 2", None)) and rivals:
         yield beats("lambda_cls 2 is best across corpora", chosen, rivals)
+
+
+def lead(results: Results) -> Lead:
+    return Lead(uar_tables.reading(results, "cross", uar_tables.across(results)), ["Table 4.5", "Section 4.5"])
 
 
 def report(results: Results) -> list[Item]:

@@ -1,17 +1,20 @@
 """The report of `fit`: the saved model's scores on held-out rows, and each of those rows' prediction."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
-from experiments.reporting import plots, scores
-from experiments.reporting.items import Item, Plot, Sheet
+from experiments.reporting import plain_names, plots, scores
+from experiments.reporting.cells import Cell, Numbers, Part
+from experiments.reporting.items import Item, Lead, Plot, Sheet
 from experiments.reporting.results import Results
 from experiments.studies.conducting import StudyResults
 from experiments.studies.thesis_conditions import fold_facts
 from ser_gan.evaluation.experiment import Experiment
 from ser_gan.jobs.fit import ADAPTED, AUGMENTED, REAL_ONLY, FittedModel
 
+TITLE = "Emotion classifier"
 SHOWN_PREDICTIONS = 20
 
 
@@ -32,12 +35,12 @@ def found(experiment: Experiment, fitted: FittedModel) -> StudyResults:
         "folds": fold_facts(folds),
         "scores": {name: score.summary for name, score in fitted.scores.items()},
         "kept": fitted.kept,
-        "verdict": " ".join([f"UAR is {fitted.score.mean:.2f} over {experiment.split}.", *remarks(fitted)]),
+        "verdict": " ".join([f"UAR is {fitted.score.mean:.2f} over {experiment.split}.", *_remarks(fitted)]),
     }
     return StudyResults([tested], facts, arrays)
 
 
-def remarks(fitted: FittedModel) -> list[str]:
+def _remarks(fitted: FittedModel) -> list[str]:
     """Returns the sentences that the scores need beside them."""
     score, plain, lines = fitted.score, fitted.scores[REAL_ONLY], []
     results, about = fitted.tested.results, fitted.predictor.about
@@ -56,8 +59,8 @@ def remarks(fitted: FittedModel) -> list[str]:
     if fitted.tried and any(result["facts/could_choose"] for result in results):
         chosen = Counter(str(result["facts/sampled"]) for result in results).most_common()
         lines.append(
-            f"Each fold tried {', '.join(fitted.tried)} on its training speakers, and needed a clear gain. They chose "
-            f"{', '.join(f'{name} in {count}' for name, count in chosen)}."
+            f"Each fold tried {', '.join(map(plain_names.method, fitted.tried))} on its training speakers, and needed "
+            f"a clear gain. They chose {', '.join(f'{plain_names.method(name)} in {count}' for name, count in chosen)}."
         )
     if ADAPTED in fitted.scores:
         gain = fitted.scores[ADAPTED].gain_over(score)
@@ -67,6 +70,13 @@ def remarks(fitted: FittedModel) -> list[str]:
     return lines
 
 
+def lead(results: Results) -> Lead:
+    facts = results.facts["fitting"]
+    score, remarks = next(iter(facts["scores"].values())), facts["verdict"].partition(f"{facts['split']}. ")[2]
+    reading = f"The model scores {score['uar']:.2f}% UAR over {facts['split']}, where chance is {score['chance']:.2f}%."
+    return Lead(reading, ["Scores", "Confusion matrix"], [remarks] * bool(remarks))
+
+
 def report(results: Results) -> list[Item]:
     facts, arrays, classes = results.facts["fitting"], results.arrays_of("fitting"), np.array(results.classes)
     columns = {name: arrays[name] for name in ("id", "speaker", "fold")} | {"true_label": classes[arrays["true_label"]]}
@@ -74,7 +84,14 @@ def report(results: Results) -> list[Item]:
     columns |= {f"p_{name}": np.char.mod("%.4f", p) for name, p in zip(classes, arrays["probabilities"].T, strict=True)}
     if "adapted_label" in arrays:
         columns["adapted_label"] = classes[arrays["adapted_label"]]
-    rows = list(zip(*(column.tolist() for column in columns.values()), strict=True))
+    rows: list[Sequence[Cell]] = list(zip(*(column.tolist() for column in columns.values()), strict=True))
+    rows[:SHOWN_PREDICTIONS] = [  # whose probabilities are aligned
+        [
+            Numbers((Part(str(cell)),)) if name.startswith("p_") else cell
+            for name, cell in zip(columns, row, strict=True)
+        ]
+        for row in rows[:SHOWN_PREDICTIONS]
+    ]
     figure = plots.confusions({"": np.array(results.one(study="fitting")["confusion"], float)}, results.classes)
     note = "Where all folds test the same classes, UAR and recalls are means over folds. All else is over all rows."
     return [

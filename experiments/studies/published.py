@@ -1,7 +1,10 @@
 """Sets the figures that the thesis and the poster publish beside ours. They are never a stand-in for measured ones."""
 
+import re
 from dataclasses import dataclass
+from typing import Any
 
+from experiments.reporting.cells import Numbers, Part, number
 from experiments.reporting.items import Item, Sheet
 from experiments.reporting.results import Results
 from ser_gan.tables import THESIS_EMOTIONS
@@ -21,18 +24,23 @@ class Published:
     origin: str
     text: str  # one row a line, with | between cells
 
-    @property
-    def cells(self) -> list[list[str]]:
-        return [[cell.strip() for cell in line.split("|")] for line in self.text.strip("\n ").splitlines()]
-
     def beside(self, results: Results, measured: Sheet | None = None) -> list[Item]:
         """Returns the figures as a sheet of their own, and in a reproduction the differences from them."""
-        (header, *rows), same = self.cells, is_reproduction(results)
+        header, *lines = ([cell.strip() for cell in line.split("|")] for line in self.text.strip("\n ").splitlines())
+        rows: list[list[Any]] = [[name, *map(_numbers, cells)] for name, *cells in lines]
+        same = is_reproduction(results)
         note = "" if same else "This run has other data or other settings, so these figures cannot be compared with it."
-        sheet = Sheet(f"{self.number} published", f"Published by {self.origin}", header, rows, note, published=True)
+        sheet = Sheet(
+            f"{self.number} published",
+            f"{self.number}, as published by {self.origin}",
+            header,
+            rows,
+            note,
+            published=True,
+        )
         if not (same and measured):
             return [sheet]
-        ours = {row[0]: dict(zip(measured.header, row, strict=True)) for row in measured.rows}
+        ours = {str(row[0]): dict(zip(measured.header, row, strict=True)) for row in measured.rows}
         gaps = [
             [name, *(_gap(ours[name][column], cell) for column, cell in zip(header[1:], cells, strict=True))]
             for name, *cells in rows
@@ -41,8 +49,15 @@ class Published:
         return [sheet, Sheet(f"{self.number} difference", "Measured minus published, in UAR points", header, gaps)]
 
 
-def _gap(measured: str, published: str) -> str:
-    return f"{float(measured.split()[0]) - float(published.split()[0]):+.2f}"
+def _numbers(printed: str) -> Numbers:
+    """Reads "59.42", "59.48 ± 0.71" or "0.05 (1.83)"."""
+    first, *others = re.findall(r"[\d.]+", printed)
+    around = ("std", " ± ", "") if "±" in printed else ("maximum", " (", ")")
+    return Numbers((Part(first), *(Part(other, *around) for other in others)))
+
+
+def _gap(measured: Any, published: Numbers) -> Numbers:
+    return number(measured.first - published.first, "+.2f")
 
 
 def is_reproduction(results: Results) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from experiments.reporting import plain_names
 from experiments.studies.verdict import amount
 from ser_gan.evaluation.batching import side_by_side
 from ser_gan.evaluation.choosing import CLEAR_AMONG_SEVERAL, choosing_folds, validated_winner, winner
@@ -17,6 +18,7 @@ from ser_gan.tables.folds import Fold
 from ser_gan.tables.splits import FOLDS, deal
 
 LEAD = 1.0  # standard deviations by which a recipe must beat the default, as in `metrics.clear_margin`
+type Retrained = Callable[[Recipe, Sequence[Fold]], Condition]
 
 
 @dataclass(frozen=True)
@@ -31,27 +33,28 @@ class Recommendation:
         """Returns what results.json records of it, with the sentences that `compare` ends on."""
 
         def named(recipe: Recipe) -> str:
-            return names[recipe] + f", domain shift {recipe.domain_shift:g}" * bool(recipe.domain_shift)
+            return names[recipe] + plain_names.shifted(recipe.domain_shift)
+
+        def plain(recipe: Recipe) -> str:
+            return plain_names.method(names[recipe]) + plain_names.shifted(recipe.domain_shift)
 
         linear, top = tested[REAL_ROWS].score, max(tested, key=lambda recipe: tested[recipe].score.mean)
         # Each part's choice rests on the other parts' rows, so their luck is not independent: hence the wider margin.
         gain = self.score.gain_over(linear)
         is_clear = gain.low > 0 and self.score.margin_over(linear, CLEAR_AMONG_SEVERAL) > 0
-        sentences = [f"Recommended: {named(self.recipe)}."]
+        sentences = [
+            f"With {amount(size)}, use {plain(self.recipe)}: choosing a method gains {gain} UAR points over logistic "
+            f"regression on real rows, which is {'a clear gain' if is_clear else 'no clear gain'}.",
+            f"The best of {len(tested)} noisy scores is too high, so the gain of choosing a method is measured with "
+            "each fold choosing without its test speakers.",
+        ]
         if tested[top].score.mean > tested[self.recipe].score.mean:
-            sentences.append(f"The higher score of {named(top)} is too near noise to prefer it.")
-        sentences.append(
-            f"The best of {len(tested)} noisy scores is too high, so each fold also chose without its test speakers. "
-            f"With {amount(size)}, choosing gains {gain} UAR points over linear, which is "
-            f"{'a clear gain' if is_clear else 'no clear gain'}."
-        )
+            sentences.append(f"The higher score of {plain(top)} is too near noise to prefer it.")
         found = {"method": named(self.recipe), "chosen": [named(each) for each in self.chosen], "uar": self.score.mean}
         return found | {"gain": vars(gain), "is_clear": is_clear, "text": " ".join(sentences)}
 
 
-def recommend(
-    tested: Mapping[Recipe, Outcome], retrained: Callable[[Recipe, Sequence[Fold]], Condition] | None, runner: Run
-) -> Recommendation:
+def recommend(tested: Mapping[Recipe, Outcome], retrained: Retrained | None, runner: Run) -> Recommendation:
     """The first recipe is the default. Within a corpus, `retrained` gives a recipe's condition on other folds.
 
     Training speakers cannot show a gain on another corpus. So without it, each part of the test speakers is scored
@@ -74,10 +77,24 @@ def recommend(
     return Recommendation(recipes[winner(scores, LEAD)], chosen, replace(scores[0], predictions=predictions))
 
 
-def _chosen_inside(
-    fold: Fold, recipes: Sequence[Recipe], retrained: Callable[[Recipe, Sequence[Fold]], Condition], runner: Run
-) -> Recipe:
-    def predictions(recipes: Sequence[Recipe], folds: Sequence[Fold]) -> list[list[np.ndarray]]:
-        return [list(each.score.predictions) for each in runner([retrained(each, folds) for each in recipes]).values()]
+def _chosen_inside(fold: Fold, recipes: Sequence[Recipe], retrained: Retrained, runner: Run) -> Recipe:
+    inner = choosing_folds(fold, with_source=True)
 
-    return validated_winner(recipes, choosing_folds(fold, with_source=True), predictions, LEAD)
+    def predictions(recipes: Sequence[Recipe], folds: Sequence[Fold]) -> list[list[np.ndarray]]:
+        later = _after_the_first(recipes, inner, retrained) if folds[0] is inner[0] else []
+        outcomes = runner([retrained(each, folds) for each in recipes], later)
+        return [list(each.score.predictions) for each in outcomes.values()]
+
+    return validated_winner(recipes, inner, predictions, LEAD)
+
+
+def _after_the_first(recipes: Sequence[Recipe], inner: Sequence[Fold], retrained: Retrained) -> list[Condition]:
+    """About half of the recipes get past the first validation fold."""
+    return [retrained(each, inner[1:]) for each in recipes[::2]]
+
+
+def foreseen(recipes: Sequence[Recipe], folds: Sequence[Fold], retrained: Retrained) -> list[Condition]:
+    """Returns about as much work as `recommend` asks for."""
+    inners = [choosing_folds(fold, with_source=True) for fold in folds]
+    first = [retrained(each, inner[:1]) for inner in inners for each in recipes]
+    return first + [each for inner in inners for each in _after_the_first(recipes, inner, retrained)]

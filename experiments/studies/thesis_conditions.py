@@ -76,8 +76,8 @@ def augmentation_claims(scope: str, studies: Mapping[str, StudyResults]) -> Iter
         sahu = find(studies["baselines"].scored, scope=scope, condition="syn")
         yield beats(f"Syn. beats Sahu's synthetic data {where}", syn, {"the conditional GAN": sahu})
     yield beats(f"Real + Syn. beats Real {where}", both, {"Real": find(scored, condition="real")})
-    rivals = {name: find(scored, condition=name) for name in ("control", "linear")}
-    yield beats(f"Real + Syn. beats control and linear {where}", both, rivals)
+    rivals = {"the same network": find(scored, condition="control"), "the regression": find(scored, condition="linear")}
+    yield beats(f"Real + Syn. beats the same network and logistic regression on real rows, {where}", both, rivals)
 
 
 def fold_facts(folds: Sequence[Fold]) -> list[dict[str, Any]]:

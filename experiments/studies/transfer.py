@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from experiments.reporting import plots
-from experiments.reporting.items import Item, Plot, Sheet
+from experiments.reporting import plain_names, plots
+from experiments.reporting.cells import Cell, with_another
+from experiments.reporting.items import Item, Lead, Plot, Sheet
 from experiments.reporting.results import Results
 from experiments.studies import published
 from experiments.studies.claims import Claim, closer, judged, mean_gaps
@@ -21,11 +22,15 @@ from ser_gan.tables import Table
 from ser_gan.tables.overlap import overlap, ranking
 from ser_gan.tables.scaling import Scaler, class_moments, moments
 
+TITLE = "How close synthetic rows come"
 SHOWN_FEATURES = 6
 MOST_PAIRS_ACROSS = 10
 SCALE = (
     "Eq. 4.1 as mean (maximum) over features, in the features' original units. Larger is further apart. "
     "All these maps share one logarithmic colour scale, from 0.001 to 10."
+)
+SET_NAMES = (
+    "As in the thesis, syn_N holds the CycleGAN's rows at lambda_cls N, and syn_-1 those with the mean-std loss."
 )
 SCALED_SOURCE = (
     "As in the thesis, the source column is measured after scaling each corpus to its own range. "
@@ -131,18 +136,34 @@ def overlap_items(
         if wide
         else plots.overlap_map(values.swapaxes(0, 1), names, list(cells))
     )
-    rows = [[name, *(f"{mean:.3g} ({most:.3g})" for mean, most in values[:, n])] for n, name in enumerate(names)]
+    rows: list[list[Cell]] = [
+        [name, *(with_another(mean, most, "maximum", ".3g") for mean, most in values[:, n])]
+        for n, name in enumerate(names)
+    ]
+    note = f"{SET_NAMES} {note}".strip()
     return [
-        Plot(number, title, figure, f"{SCALE} {note}".strip()),
+        Plot(number, title, figure, f"{SCALE} {note}"),
         Sheet(f"{number} values", f"{title}: Eq. 4.1, mean (maximum)", ["", *cells], rows, note),
     ]
+
+
+def lead(results: Results) -> Lead:
+    facts = results.facts["transfer"]
+    source, *synthetic = (np.array(cells)[:, 0].mean() for cells in facts["to_target"].values())
+    source = facts.get("unscaled_source", [[source]])[0][0]
+    reached = " to ".join(dict.fromkeys(f"{pick(synthetic):.3g}" for pick in (min, max)))
+    reading = (
+        f"By mean Eq. 4.1, synthetic rows lie at {reached} from {results.corpus()}, and their source at {source:.3g}."
+    )
+    return Lead(reading, ["Figure 4.1"])
 
 
 def report(results: Results) -> list[Item]:
     facts, values = results.facts["transfer"], under("values", results.arrays_of("transfer"))
     pairs = [f"{first} – {second}" for first, second in combinations(results.classes, 2)]
     panels = {
-        feature: {name: rows[:, n] for name, rows in values.items()} for n, feature in enumerate(facts["features"])
+        feature: {plain_names.method(name): rows[:, n] for name, rows in values.items()}
+        for n, feature in enumerate(facts["features"])
     }
     note = ""
     if unscaled := facts.get("unscaled_source"):  # results of 0.2.0 and earlier show that one in the figure

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from experiments.reporting import plain_names
 from ser_gan.evaluation.intervals import Gain
 
 
@@ -31,7 +32,7 @@ def verdict(gains: Mapping[tuple[str, float], Gains], size: int | None, shift: f
     The CycleGAN's rows may also carry a domain shift and guessed labels. `gans_share` is then its gain over the
     sampler that has those and no GAN.
     """
-    clear = ", ".join(sorted({name for (name, _), each in gains.items() if each.helps}))
+    clear = ", ".join(sorted({plain_names.method(name) for (name, _), each in gains.items() if each.helps}))
     others = f"Clear gains in the table, among {len(gains)} methods tried: {clear}." if clear else ""
     if ("cyclegan", shift) not in gains:
         return f"The CycleGAN needs --source, and was not tried. {others or 'No other method clearly helps.'}"
@@ -47,7 +48,7 @@ def verdict(gains: Mapping[tuple[str, float], Gains], size: int | None, shift: f
     else:
         opening = f"We cannot tell whether {subject} helps"
     sentences = [
-        f"{opening} with {amount(size)}: {ours.over_best} UAR points against the best real-only method, and "
+        f"{opening} with {amount(size)}: {ours.over_best} UAR points against the best classifier on real rows, and "
         f"{ours.over_linear} against the same classifier without it."
     ]
     if shift:

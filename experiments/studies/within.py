@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from experiments.reporting import plots
-from experiments.reporting.items import Item, Plot
+from experiments.reporting.items import Item, Lead, Plot
 from experiments.reporting.results import Results
 from experiments.studies import published, uar_tables
 from experiments.studies.claims import Claim
@@ -14,6 +14,7 @@ from ser_gan.evaluation.experiment import Experiment
 from ser_gan.tables.folds import labelled
 from ser_gan.tables.scaling import self_scaled
 
+TITLE = "Augmentation within a corpus"
 TABLE_4_3 = published.Published(
     "Table 4.3",
     published.WITHIN,
@@ -40,8 +41,12 @@ def claims(studies: Mapping[str, StudyResults]) -> Iterator[Claim]:
     return augmentation_claims("within", studies)
 
 
+def lead(results: Results) -> Lead:
+    return Lead(uar_tables.reading(results, "within", f"within {results.corpus()}"), ["Table 4.3", "Figure 4.4"])
+
+
 def report(results: Results) -> list[Item]:
-    arrays, name = results.arrays_of("within"), results.run["tables"]["target"]["name"]
+    arrays, name = results.arrays_of("within"), results.corpus()
     pca = plots.scatters({"": (arrays["pca"], arrays["labels"])}, results.classes, "Principal component")
     return [
         uar_tables.classifier_settings(results, "Table 4.2", "within"),

@@ -93,14 +93,20 @@ class CorpusModel:
         """Returns the model with its logits multiplied by `factor`, which changes no label."""
         return replace(self, sharpness=self.sharpness * factor)
 
-    def calibrated(self, own: Table, classes: tuple[str, ...], c: float, prior: np.ndarray | None) -> CorpusModel:
-        """Learns the usual range from the training rows, and from held-out speakers how sure to be and to adapt."""
+    def calibrated(
+        self, own: Table, classes: tuple[str, ...], c: float | None, prior: np.ndarray | None
+    ) -> CorpusModel:
+        """Learns the usual range from the training rows, and from held-out speakers how sure to be and to adapt.
+
+        With no `c`, it learns only which rows are unfamiliar, which is all that a single row's label depends on.
+        """
         data = TrainingSet(self.scale(own.features), own.class_numbers(classes), own.groups, len(classes), prior)
         # Of a large corpus, some speakers are enough to hold out.
         parts = max(1, min(round(len(own) / HELD_OUT_ROWS), len(set(own.groups)) // LEAST_HELD_OUT_SPEAKERS))
         some = own.take(deal(own.groups, parts) == 0)
         labels, masks = some.class_numbers(classes), held_out_masks(some.groups)
-        has_voices = all(len(set(labels[~mask])) == len(classes) for mask in masks) and _can_adapt(own, data)
+        has_voices = all(len(set(labels[~mask])) == len(classes) for mask in masks)
+        has_voices = has_voices and c is not None and _can_adapt(own, data)
         answers, distances, tested = (
             np.zeros((len(some), 2 * len(classes))),
             np.zeros(len(some)),
@@ -110,7 +116,7 @@ class CorpusModel:
             scaler = Scaler.fit(some.features[~held_out])
             known, unseen = scaler.scale(some.features[~held_out]), scaler.scale(some.features[held_out])
             distances[held_out] = UsualRange.fit(known).distance(unseen)
-            if len(set(labels[~held_out])) > 1:
+            if c and len(set(labels[~held_out])) > 1:
                 part = TrainingSet(known, labels[~held_out], some.groups[~held_out], len(classes), prior)
                 found, tested[held_out] = logits(Linear((c,)).fit(part)["weights"], unseen), True
                 found = both_answers(unseen, found, *fit_voiceless(part, c)) if has_voices else found
@@ -123,7 +129,7 @@ class CorpusModel:
             held_out_distances=stored,
             emotion_axis=_axis(data.rows, data.labels),
             voices=VoiceModel.fit(data, c, TrainingSet(answers, labels, some.groups, len(classes)))
-            if has_voices
+            if c and has_voices
             else None,
             sharpness=confidence.sharpness_for(answers[tested, : len(classes)], trust, labels[tested]),
         )

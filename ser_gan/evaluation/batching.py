@@ -16,9 +16,11 @@ def side_by_side[Result](tasks: Sequence[Callable[[Run], Result]], runner: Run) 
     """
     paused: SimpleQueue[BaseException | None] = SimpleQueue()
     requests: list[tuple[list[Condition], Future[Any]]] = []
+    foreseen: list[Condition] = []
     results: dict[int, Result] = {}
 
-    def ask(conditions: Iterable[Condition]) -> Mapping[Condition, Outcome]:
+    def ask(conditions: Iterable[Condition], later: Iterable[Condition] = ()) -> Mapping[Condition, Outcome]:
+        foreseen.extend(later)
         requests.append((list(conditions), answer := Future[Mapping[Condition, Outcome]]()))
         paused.put(None)
         return answer.result()
@@ -39,7 +41,8 @@ def side_by_side[Result](tasks: Sequence[Callable[[Run], Result]], runner: Run) 
         wait_for_task()
     while requests:
         batch, requests[:] = list(requests), []
-        outcomes = runner([condition for conditions, _ in batch for condition in conditions])
+        outcomes = runner([condition for conditions, _ in batch for condition in conditions], foreseen)
+        foreseen = []
         for conditions, answer in batch:
             answer.set_result({condition: outcomes[condition] for condition in conditions})
             wait_for_task()

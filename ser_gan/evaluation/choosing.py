@@ -24,6 +24,7 @@ CLEAR_AMONG_SEVERAL = 2.8  # standard deviations, as in `metrics.clear_margin`
 BORROWING = (0.7, 0.0)  # the factor on the donors' weights: where it starts, and what it may fall to
 COPY_WEIGHTS = (25, 50), (0.5, 0)  # by the rows of a class, the weight of all copies against all real rows
 ENOUGH_TO_LOWER = 1.25  # standard deviations
+TUNING_SHARE, LOWERING_SHARE, CHOOSING_SHARE = 0.25, 0.15, 0.25  # of the time, of which the last model takes the rest
 
 
 def winner(scores: Sequence[Score], deviations: float) -> int:
@@ -67,7 +68,7 @@ class FitBest:
     name: str = "best"
     borrows: bool = False
     copies: bool = False
-    c_values: tuple[float, ...] | None = None
+    c_values: tuple[float, ...] | None = None  # if given, the model is only scored, and need not be fit to save
 
     def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
         """Returns what `Fit` does, the choices, and the predictions of the model on real rows alone."""
@@ -75,12 +76,17 @@ class FitBest:
         borrows, copies = self.borrows and bool(fold.donors), self.copies and bool(fold.copies)
         chooses = borrows or copies or bool(self.samplers)
         is_plain = not (chooses or trial.sampler)
-        result = Fit(REAL_ONLY, self.c_values, calibrated=is_plain).measure(replace(trial, sampler=None), quiet)
+        result = {"facts/C": np.array(self.c_values)}
+        if is_plain or not self.c_values:
+            result = Fit(REAL_ONLY, self.c_values, calibrated=is_plain).measure(replace(trial, sampler=None), quiet)
+            run.monitor.advance(TUNING_SHARE)
         real_only = result.get("by_training", np.empty((1, 0), int))
         fit, inner = Fit(self.name, tuple(result["facts/C"].ravel().tolist())), choosing_folds(fold) if chooses else []
 
         @cache
         def validated(fit: Fit, sampler: Sampler | None, at: int) -> Arrays:
+            if self.c_values and not sampler:  # the recipes that are compared share these through the store
+                return Trial(inner[at], None, [fit], trial.seed).run(quiet)[0]
             return _fitted(fit, inner[at], sampler and _unaware_of(sampler, inner[at]), trial.seed, quiet)
 
         def lowered(fits: Sequence[Fit]) -> Fit:
@@ -97,12 +103,15 @@ class FitBest:
             start = float(np.interp(fold.train.class_sizes.mean(), *COPY_WEIGHTS))
             fit = replace(fit, copy_weight=0.0)
             fit = lowered([replace(fit, copy_weight=start), fit]) if start else fit
+        run.monitor.advance(LOWERING_SHARE)
         sampler = trial.sampler or validated_winner([None, *self.samplers], inner, predictions, CLEAR_AMONG_SEVERAL)
-        fit = replace(fit, calibrated=True)
+        run.monitor.advance(CHOOSING_SHARE * bool(self.samplers))
+        fit = replace(fit, calibrated=True, labels_only=bool(self.c_values))
         if sampler and not trial.sampler:
             result = _fitted(fit, fold, sampler, trial.seed, quiet)
-            validations = [validated(fit, sampler, at) for at in range(len(inner))]
-            result |= prefixed("model", recalibrated(predictor_from(fold, result), inner, validations).arrays)
+            if not fit.labels_only:
+                validations = [validated(fit, sampler, at) for at in range(len(inner))]
+                result |= prefixed("model", recalibrated(predictor_from(fold, result), inner, validations).arrays)
         elif not is_plain:
             result = fit.for_sampler(sampler).measure(trial, run)
         facts = {"sampled": sampler.title if sampler else NO_SAMPLER, "could_choose": bool(inner)}

@@ -1,8 +1,7 @@
 """The one evaluation routine: train a classifier on a trial's rows, and score it on the test rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -31,6 +30,8 @@ class Classify:
 
     def measure(self, trial: Trial, run: TrainingRun) -> Arrays:
         """Predicts the test rows, scaled "by_itself" as in the thesis, and "by_training" as `predict` does."""
+        if self.columns is not None:  # there are dozens of those for each model
+            run = replace(run, monitor=run.monitor.unlogged())
         data = trial.training_set if self.real else trial.training_set.synthetic_only()
         test, classes = trial.fold.test, trial.fold.train.classes
         views = {
@@ -51,21 +52,13 @@ class Classify:
         result = dict(zip(views, np.split(predicted.astype(np.int8), len(views), axis=1), strict=True))
         for kept in ("facts", "history"):
             result |= prefixed(kept, under(kept, learned))
-        settings = vars(getattr(self.classifier, "settings", self.classifier))
-        log_outcome(run.monitor, trial, self.name, settings, result["by_itself"])
+        log_outcome(run.monitor, trial, self.classifier, result["by_itself"])
         return result
 
 
-def log_outcome(
-    monitor: Monitor, trial: Trial, name: str, classifier: Mapping[str, Any], predicted: np.ndarray
-) -> None:
-    """Tells the monitor a classifier's score on the trial's test rows, with its own and its sampler's settings."""
+def log_outcome(monitor: Monitor, trial: Trial, classifier: object, predicted: np.ndarray) -> None:
+    """Tells the monitor a classifier's score on the trial's test rows."""
     sampler, score = getattr(trial.sampler, "settings", None), Score([trial.fold], [predicted])
-    settings = {
-        "condition": name,
-        "fold": trial.fold.name,
-        "sampler": trial.sampler.title if trial.sampler else "none",
-        **(asdict(sampler) if sampler else {}),
-        **{f"classifier_{setting}": value for setting, value in classifier.items()},
-    }
-    monitor.outcome(settings, score.mean, trial.fold.train.classes, score.confusion)
+    settings = {"fold": trial.fold.name, "sampler": trial.sampler.title if trial.sampler else "none"}
+    settings |= asdict(sampler) if sampler else {}
+    monitor.outcome(settings, type(classifier).__name__, score.mean, trial.fold.train.classes, score.confusion)

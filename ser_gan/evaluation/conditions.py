@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -80,7 +80,11 @@ class Outcome:
         return Score(folds, [np.concatenate([result[scaling] for result in seeds]) for seeds in by_fold], as_predicted)
 
 
-Run = Callable[[Iterable[Condition]], Mapping[Condition, Outcome]]  # what a runner is to its callers
+class Run(Protocol):
+    """Is what a runner is to its callers."""
+
+    def __call__(self, conditions: Iterable[Condition], later: Iterable[Condition] = ()) -> Mapping[Condition, Outcome]:
+        """`later` is about as much work as the caller will go on to ask for. Only the time left depends on it."""
 
 
 def find(outcomes: Iterable[Outcome], **labels: Any) -> Outcome:

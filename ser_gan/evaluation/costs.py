@@ -76,7 +76,7 @@ def _autoencoder_work(sampler: AutoEncoderSampler, table: Table) -> dict[str, fl
     settings = sampler.settings
     coding = _update(settings.batch_size, len(table.feature_names), settings.hidden, 2)
     judging = _update(settings.batch_size, 2, settings.discriminator_hidden, 1)
-    step = 2 * coding + sampler.adversarial * (1 + settings.encoder_updates) * (coding + judging)
+    step = 2 * coding + sampler.adversarial * (1 + settings.encoder_updates) * (coding + judging - STEP_ALLOWANCE)
     return {sampler.key(table): settings.steps(len(table)) * step}
 
 
@@ -99,10 +99,10 @@ def _measuring_work(measurement: Measurement, trial: Trial) -> float:
         case NeuralNet(settings, repeats) as network:
             return repeats * network.updates(real, synthetic) * _update(settings.batch_size, width, settings.hidden, 1)
         case Linear(c_values):
-            return 3e3 * (real + synthetic) * width * len(c_values)
+            return 6.5e3 * (real + synthetic) * width * len(c_values)
         case Svm(c_values):
-            return 4.0 * (real + synthetic) ** 2 * (width + 1000) * len(c_values)
-    return 3e4 * real * width if isinstance(measurement, FitBest) else 0.0
+            return 3.0 * (real + synthetic) ** 2 * (width + 1000) * len(c_values)
+    return 1.2e5 * (real + 300) * width if isinstance(measurement, FitBest) else 0.0
 
 
 def plans(trials: Iterable[Trial], is_done: Callable[[str], bool]) -> dict[Trial, dict[str, float]]:

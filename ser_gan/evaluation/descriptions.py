@@ -6,7 +6,6 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.manifold import TSNE
-from sklearn.metrics import pairwise_distances_chunked
 
 from ser_gan.classifiers.svm import SAHUS_SVM
 from ser_gan.evaluation.classifying import Classify
@@ -20,6 +19,7 @@ from ser_gan.tables.scaling import class_moments, moments, self_scaled, without_
 
 EXAMPLE_ROWS = 800
 JOINT_FEATURES = 30
+SEARCHED_ROWS = 256  # at a time
 
 
 def examples(count: int) -> np.ndarray:
@@ -84,10 +84,17 @@ class Novelty:
             "test": test[examples(len(test))],
         }
 
+        known = without_tails(data.rows[: data.real_count])
+        halves = np.einsum("ij,ij->i", known, known) / 2
+
         def nearest(rows: np.ndarray) -> np.ndarray:
-            scores = trial.real_scaler.scale(rows), data.rows[: data.real_count]
-            blocks = pairwise_distances_chunked(*map(without_tails, scores))
-            return np.concatenate([block.min(axis=1) for block in blocks])
+            """scikit-learn would search in float64, which takes twice as long."""
+            scores = without_tails(trial.real_scaler.scale(rows))
+            found = [
+                (block @ known.T - halves).argmax(axis=1)
+                for block in np.split(scores, range(SEARCHED_ROWS, len(scores), SEARCHED_ROWS))
+            ]
+            return np.linalg.norm(scores - known[np.concatenate(found)], axis=1)
 
         return {name: nearest(rows) for name, rows in queries.items()}
 

@@ -34,6 +34,7 @@ class Fit:
     c_values: tuple[float, ...] | None = None  # one for each corpus; None tunes them on validation speakers
     synthetic_weight: float = Linear.synthetic_weight
     calibrated: bool = False  # which takes time, and changes a label only through the weights for unfamiliar rows
+    labels_only: bool = False  # so calibrate no further than that
     # With None, the donors or the copies are not used. With 0, only the weights for unfamiliar rows use them.
     borrowing: float | None = None  # the factor on the donors' weights, as a prior
     copy_weight: float | None = None
@@ -57,7 +58,8 @@ class Fit:
             if predictor.knows_speakers and (test.speaker_names != "").any():
                 result["adapted"] = predictor.predict(test, adapt_scaling=True).probabilities.argmax(axis=1)[None]
             result["by_itself"] = logits(models[0].weights, self_scaled(fold.test.features)).argmax(axis=1)[None]
-            log_outcome(run.monitor, trial, self.name, vars(self), result["by_training"])
+            if trial.sampler:
+                log_outcome(run.monitor, trial, self, result["by_training"])
         return result
 
     def _models(self, trial: Trial, corpora: np.ndarray, run: TrainingRun) -> tuple[list[CorpusModel], list[float]]:
@@ -83,7 +85,7 @@ class Fit:
             c_values.append(float(learned["facts/C"]))
             model = CorpusModel(scaler.as_array(), learned["weights"])
             if self.calibrated:
-                model = model.calibrated(table, train.classes, c_values[-1], data.prior)
+                model = model.calibrated(table, train.classes, None if self.labels_only else c_values[-1], data.prior)
             if self.calibrated and (prior is not None or len(copies.rows)):
                 parts = [(own, 1.0), (copies, 1.0), (others, weight)]
                 model = replace(model, foreign_weights=foreign_weights(parts, scaler, trial.fold, prior))

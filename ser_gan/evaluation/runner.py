@@ -33,8 +33,8 @@ class Observer:
     """Is told of each batch of training. This one shows nothing."""
 
     @contextmanager
-    def watching(self, plans: Plans, pool: Pool) -> Iterator[list[Monitoring]]:
-        """Yields how to monitor each trial."""
+    def watching(self, plans: Plans, later: Plans, pool: Pool) -> Iterator[list[Monitoring]]:
+        """Yields how to monitor each trial of `plans`. `later` is what further batches are expected to hold."""
         yield [_unwatched] * len(plans)
 
 
@@ -62,12 +62,14 @@ class Runner:
     observer: Observer = field(default_factory=Observer)
     networks: bool = True
 
-    def __call__(self, conditions: Iterable[Condition]) -> dict[Condition, Outcome]:
+    def __call__(self, conditions: Iterable[Condition], later: Iterable[Condition] = ()) -> dict[Condition, Outcome]:
         trials = {condition: condition.trials() for condition in conditions}
         merged = _merged(trial for of_condition in trials.values() for trial in of_condition)
         results = {key: found for trial in merged for key in trial.keys if (found := self.store.get(key)) is not None}
         if unfinished := [trial for trial in merged if not results.keys() >= set(trial.keys)]:
-            results |= self._train(costs.plans(unfinished, lambda key: key in results or self.store.has(key)))
+            foreseen = _merged(trial for condition in later for trial in condition.trials())
+            plans = costs.plans([*unfinished, *foreseen], lambda key: key in results or self.store.has(key))
+            results |= self._train({trial: plans.pop(trial) for trial in unfinished}, plans)
         return {each: Outcome(each, [results[trial.keys[0]] for trial in trials[each]]) for each in trials}
 
     @cached_property
@@ -75,14 +77,14 @@ class Runner:
         """What is free once the folds are made. Later, idle workers and TensorFlow would count twice."""
         return FreeMemory.now()
 
-    def _train(self, plans: Plans) -> dict[str, Arrays]:
+    def _train(self, plans: Plans, later: Plans) -> dict[str, Arrays]:
         trials = list(plans)
         with keeping_models(), self._pool(trials) as pool:
             if self.store.folder is not None:
                 resources.check_disk(trials, pool.jobs, Path(self.store.folder).parent)
             if pool.jobs > 1:  # the longest first, so that workers end together
                 trials.sort(key=lambda trial: -sum(plans[trial].values()))
-            with self.observer.watching(plans, pool) as monitorings:
+            with self.observer.watching(plans, later, pool) as monitorings:
                 by_trial = dict(zip(plans, monitorings, strict=True))
                 done = pool.run([partial(_run_trial, trial, self.store, by_trial[trial]) for trial in trials])
         return {key: result for results in done for key, result in results.items()}

@@ -61,8 +61,6 @@ class Trial:
     def run(self, within: TrainingRun) -> list[Arrays]:
         """Returns the result of each measurement."""
         trial = replace(self, within=within)  # a copy, whose rows are freed on return
-        if self.sampler is not None:
-            within = within.within(trial.fitted_sampler.key_)
         return [
             within.stored(key, partial(measurement.measure, trial))
             for key, measurement in zip(self.keys, self.measurements, strict=True)

@@ -1,7 +1,7 @@
 """Where training keeps its results and reports its progress. The defaults keep and report nothing."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,12 @@ class Monitor:
 
     keeps_logs = False  # if not, what is measured only for the logs is skipped
 
-    def within(self, name: str) -> Monitor:
-        """Returns the monitor of a named part of this work."""
+    def within(self, title: str) -> Monitor:
+        """Returns the monitor of a part of this work."""
+        return self
+
+    def unlogged(self) -> Monitor:
+        """Returns a monitor that follows only the progress."""
         return self
 
     def advance(self, share: float, reused: bool = False) -> None:
@@ -30,8 +34,10 @@ class Monitor:
     ) -> None:
         """Receives some real and some synthetic rows of each class, on one scale."""
 
-    def outcome(self, settings: Mapping[str, Any], uar: float, classes: Sequence[str], confusion: np.ndarray) -> None:
-        """Receives a finished classifier's score."""
+    def outcome(
+        self, settings: Mapping[str, Any], kind: str, uar: float, classes: Sequence[str], confusion: np.ndarray
+    ) -> None:
+        """Receives the score of a finished classifier of some kind, with the settings of the rows' sampler."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +48,7 @@ class TrainingRun:
     monitor: Monitor = field(default_factory=Monitor)
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
 
-    def within(self, key: str) -> TrainingRun:
-        """Returns the run that logs under a short form of a store key."""
-        title, _, digest = key.rpartition("-")
-        return replace(self, monitor=self.monitor.within(f"{title}-{digest[:6]}"))
-
     def stored(self, key: str, make: Callable[[TrainingRun], Arrays]) -> Arrays:
         """Returns the stored result, or else makes it in a run of its own."""
-        return self.store.get_or_make(key, lambda checkpoint: make(replace(self.within(key), checkpoint=checkpoint)))
+        monitor = self.monitor.within(key.rpartition("-")[0])
+        return self.store.get_or_make(key, lambda checkpoint: make(TrainingRun(self.store, monitor, checkpoint)))

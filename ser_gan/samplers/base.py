@@ -113,8 +113,7 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         if run is None:
             self.arrays_ = self._learn(table, TrainingRun())
         else:
-            self.key_ = self.key(table)
-            self.arrays_ = run.stored(self.key_, partial(self._learn, table))
+            self.arrays_ = run.stored(self.key(table), partial(self._learn, table))
         return self
 
     def keep_feasible(self, *tables: np.ndarray) -> Self:

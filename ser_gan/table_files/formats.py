@@ -18,8 +18,8 @@ from ser_gan.table_files.table_file import TableFile
 from ser_gan.table_files.text_table import read_lines
 from ser_gan.tables import ROW_FIELDS, Table
 
-_PARQUET_ENDINGS = (".parquet", ".pq")
-TABLE_ENDINGS = (*_PARQUET_ENDINGS, ".csv", ".tsv", ".txt", ".arff")
+PARQUET_ENDINGS = (".parquet", ".pq")
+TABLE_ENDINGS = (*PARQUET_ENDINGS, ".csv", ".tsv", ".txt", ".arff")
 _WRITERS: dict[str, Callable[[Path, Table, pa.Schema, Iterable[pa.Table]], None]] = {
     ".parquet": parquet.write,
     ".csv": delimited.write,
@@ -41,7 +41,7 @@ def open_file(path: str | Path, expected: Collection[str]) -> TableFile:
     path = Path(path)
     ending = path.suffix.lower()
     try:
-        if ending in _PARQUET_ENDINGS:
+        if ending in PARQUET_ENDINGS:
             return parquet.open_file(path)
         # SMILExtract's -O writes ARFF whatever the file is called.
         first_line = next((line for line in read_lines(path) if line.strip() and line[0] != "%"), "")

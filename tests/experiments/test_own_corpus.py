@@ -40,7 +40,7 @@ def test_compare_pairs_every_method_with_the_best_real_only_one(tables, tmp_path
     printed = run(
         "compare", *flags, "--test=test.arff", "--labelled_per_class=8,all", f"--out_dir={tmp_path}", cwd=tables
     )
-    assert printed.split("\n\n")[-3].startswith("We cannot tell whether CycleGAN augmentation (with the domain shift)")
+    assert printed.split("\n\n")[-4].startswith("We cannot tell whether CycleGAN augmentation (with the domain shift)")
     rows = results_in(tmp_path)["rows"]
     assert {row["sampler"] for row in rows} == {
         None,
@@ -56,7 +56,9 @@ def test_compare_pairs_every_method_with_the_best_real_only_one(tables, tmp_path
     best = {(row["labelled_per_class"], row["test_scaling"]): row["uar_mean"] for row in rows if "gain" not in row}
     assert len(best) == 4
     assert {(row["labelled_per_class"], len(row["uar_folds"][0])) for row in rows} == {(8, 5), (None, 1)}
-    assert "8 labelled rows per class, over 5 draws" in printed
+    assert "8 labelled rows per class, over 5 draws" in " ".join(printed.split())
+    assert "With conditional GAN" in printed and not re.search(r"\b(aae|cgan|linear|control)\b", printed)
+    assert printed.split("\n\n")[-1].startswith("With all labelled rows, use ")
     for row in filter(lambda row: "gain" in row, rows):
         assert row["gain"]["points"] == pytest.approx(
             row["uar_mean"] - best[row["labelled_per_class"], row["test_scaling"]]
@@ -67,7 +69,7 @@ def test_compare_pairs_every_method_with_the_best_real_only_one(tables, tmp_path
 def test_across_corpora_the_gain_is_credited_to_the_domain_shift(tmp_path):
     tables = (f"--target={demo.FOLDER}/emodb.parquet", f"--test={demo.FOLDER}/crema_d.parquet")
     flags = (*TINY_GAN, *tiny_classifiers("cross_real", "cross_real_syn"), "--methods=noise", "--repeats=1", "--jobs=1")
-    assert run("compare", *tables, *flags, cwd=tmp_path).split("\n\n")[-3].startswith("The domain shift helps")
+    assert run("compare", *tables, *flags, cwd=tmp_path).split("\n\n")[-4].startswith("The domain shift helps")
 
 
 def test_a_partly_labelled_corpus_is_self_labelled_without_its_test_speakers(tmp_path):

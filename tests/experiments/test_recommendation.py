@@ -32,7 +32,7 @@ def simulated(seed, across, edge=0.0):
         is_right = generator_for(seed, name, fold.name).random(len(truth)) < 0.6 + edge * (name == "method3")
         return {"by_training": np.where(is_right, truth, (truth + 1) % 4)[None]}
 
-    def runner(conditions):
+    def runner(conditions, later=()):
         return {each: Outcome(each, [answers(each.measurement.name, f) for f in each.folds]) for each in conditions}
 
     tables = (TARGET, TARGET.classes, made_up.source())

@@ -15,8 +15,10 @@ import pytest
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 from tensorboard.util.tensor_util import make_ndarray
 
-from experiments.cli.observer import progress_files
-from experiments.reporting.board import Board
+from experiments.cli.log_names import run_folder
+from experiments.cli.meter import Meter
+from experiments.reporting.board import Board, Log
+from experiments.studies import comparison
 from experiments.studies.thesis_conditions import uar_conditions
 from ser_gan.classifiers import NeuralNet
 from ser_gan.evaluation import costs
@@ -24,9 +26,9 @@ from ser_gan.evaluation.classifying import Classify
 from ser_gan.evaluation.conditions import Condition
 from ser_gan.evaluation.experiment import Experiment, ExperimentSettings
 from ser_gan.evaluation.fitting import Fit
-from ser_gan.evaluation.runner import Runner
+from ser_gan.evaluation.runner import Observer, Runner
 from ser_gan.models.classifier import EmotionClassifiers
-from ser_gan.presets import SHORT, THESIS
+from ser_gan.presets import FAST, SHORT, THESIS
 from ser_gan.runtime.workers import worker_pool
 from ser_gan.samplers import NoiseSampler
 from ser_gan.tables import folds
@@ -58,23 +60,34 @@ def test_a_worker_traces_a_step_once_for_all_folds(monkeypatch):
 
 
 def test_tensorboard_reads_back_what_was_logged(tmp_path):
-    board = Board(str(tmp_path), lambda title, share, reused: None)
-    board.scalars(3, {"loss": 0.5})
-    board.scalars(7, {"loss": 0.25})
-    board.outcome({"rate": 0.1}, 62.5, ["a", "b"], np.eye(2))
+    board = Board(lambda title, share, reused: None, "syn", log=Log(str(tmp_path)))
+    board.scalars(3, {"test_loss": 0.5})
+    board.scalars(7, {"test_loss": 0.25})
+    board.outcome({"rate": 0.1}, "Svm", 62.5, ["a", "b"], np.eye(2))
     logs = EventAccumulator(str(tmp_path), tensor_size_guidance={"scalars": 0}).Reload()
 
     def logged(tag):
         return [(event.step, make_ndarray(event.tensor_proto).tolist()) for event in logs.Tensors(tag)]
 
-    assert (logged("loss"), logged("uar")) == ([(3, 0.5), (7, 0.25)], [(7, 62.5)])
-    assert logs.SummaryMetadata("confusion").plugin_data.plugin_name == "images"
-    assert logged("confusion")[0][1][2].startswith(b"\x89PNG")
+    assert logged("3 Classifiers/test_loss: Syn.") == [(3, 0.5), (7, 0.25)]
+    assert logged("3 Classifiers/uar: Syn. (SVM)") == [(0, 62.5)]
+    assert logs.SummaryMetadata(picture := "5 Confusion matrices/Syn. (SVM)").plugin_data.plugin_name == "images"
+    assert logged(picture)[0][1][2].startswith(b"\x89PNG")
+
+
+def test_runs_on_other_rows_or_seeds_never_share_a_name(tmp_path):
+    first, second = (
+        Condition(folds.cross_validation(table, table.classes, made_up.source())[:1], Fit("a"), seeds=2).trials()
+        for table in (TARGET, made_up.target(seed=1))
+    )
+    names = [run_folder(tmp_path, "fit ../x", trial) for trial in (*first, *second, first[1])]
+    assert [path.name for path in names] == ["fold1", "fold1 (2)", "fold1 (3)", "fold1 (4)", "fold1 (2)"]
+    assert {path.parent for path in names} == {tmp_path / "fit .._x/real rows"}
 
 
 @pytest.mark.parametrize("room", [0, 60, 1000])
 def test_a_disk_that_fills_under_the_logs_is_one_plain_error(room, tmp_path):
-    board = Board(tmp_path, lambda title, share, reused: None)
+    board = Board(lambda title, share, reused: None, log=Log(tmp_path))
     with pytest.raises(OSError) as caught, files_limited_to(room):
         for step in range(100):
             board.scalars(step, {"loss": 1.0})
@@ -82,9 +95,41 @@ def test_a_disk_that_fills_under_the_logs_is_one_plain_error(room, tmp_path):
 
 
 def test_a_disk_with_no_room_for_the_progress_files_is_named(tmp_path):
-    with pytest.raises(OSError) as caught, files_limited_to(8), progress_files([{"step": 1.0}], tmp_path):
+    with (
+        pytest.raises(OSError) as caught,
+        files_limited_to(8),
+        Meter(lambda *counts: None).following([{"a": 1}], 0, tmp_path),
+    ):
         pass
     assert (caught.value.errno, caught.value.filename) == (errno.EFBIG, str(tmp_path))
+
+
+def test_one_bar_spans_all_batches_and_what_follows_them(tmp_path):
+    shown = []
+    meter = Meter(lambda done, total, reused: shown.append((done - 1, total - 1)), closing=10)
+    for work, later in ((30, 50), (60, 0)):
+        with meter.following([{"a-1": work}], later, tmp_path) as (file,):
+            file.advance("", 1, reused=False)
+    assert next(pair for pair in shown if pair[0]) == (30, 90) and shown[-1] == (90, 100)
+
+
+def test_compare_foresees_about_the_work_that_it_goes_on_to_ask_for():
+    class Totals(Observer):
+        def watching(self, plans, later, pool):
+            batches.append((costs.total_work(plans.values()), costs.total_work(later.values())))
+            return super().watching(plans, later, pool)
+
+    batches, preset = [], replace(FAST, gan=made_up.GAN, real=made_up.NETWORK, real_syn=made_up.NETWORK)
+    experiment = Experiment(
+        TARGET,
+        made_up.source().take(np.arange(0)),
+        None,
+        TARGET.classes,
+        ExperimentSettings(preset, folds="2", repeats=1),
+    )
+    comparison.measure(experiment, Runner(observer=Totals()), methods=["noise", "mixup"])
+    (_, after_real_rows), (added, after_added), (first_validation, the_rest), *_ = batches
+    assert (after_real_rows, after_added) == pytest.approx((added + after_added, first_validation + the_rest))
 
 
 def table_4_3_trials(preset):

@@ -21,7 +21,7 @@ PITCHES = {"bas": 110, "alt": 260, "mid": 180}
 def printed_scores(name, printed):
     """The UAR, the accuracy and the macro-F1 of one row."""
     return [
-        float(cell) for cell in re.search(rf"  {name} +([\d.]+) +(?:\[.*\]|-) +([\d.]+) +([\d.]+)", printed).groups()
+        float(cell) for cell in re.search(rf"  {name} +([\d.]+) +(?:\[.*\])? +([\d.]+) +([\d.]+)", printed).groups()
     ]
 
 

@@ -26,14 +26,14 @@ def with_settings(**changes):
 
 def answering(result):
     """A runner that trains nothing, and gives every condition this result."""
-    return lambda conditions: {each: Outcome(each, [result]) for each in conditions}
+    return lambda conditions, later=(): {each: Outcome(each, [result]) for each in conditions}
 
 
 def asked_by(study, experiment, *earlier_results, **options):
     """The conditions that a study asks its runner for, once its earlier requests have got these results."""
     results = list(earlier_results)
 
-    def runner(conditions):
+    def runner(conditions, later=()):
         if not results:
             raise InterruptedError(conditions)
         return answering(results.pop(0))(conditions)
@@ -83,7 +83,7 @@ def test_each_claim_compares_the_outcomes_that_it_names():
     assert gains == [
         [("+10.00", "the conditional GAN")],
         [("+90.00", "Real")],
-        [("+80.00", "control"), ("+70.00", "linear")],
+        [("+80.00", "the same network"), ("+70.00", "the regression")],
         [("+40.00", "lambda_cls 1")],
         [("+20.00", "all features")],
     ]

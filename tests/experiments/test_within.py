@@ -66,25 +66,31 @@ def test_it_prints_and_saves_the_table(finished):
     }
 
 
-def test_tensorboard_has_each_kind_of_log(finished):
-    def tags(folder):
-        return set(EventAccumulator(str(folder)).Reload().Tags()["tensors"])
+def test_it_ends_with_the_result_and_the_report(finished):
+    *reading, report = finished[1].split("\n\n")[-1].splitlines()
+    assert (
+        " ".join(reading).startswith("Synthetic rows ") and report == f"Report: {run_folder(finished[0])}/report.html"
+    )
 
-    (gan,) = finished[0].glob("tensorboard/target/fold1/syn_2-*")
-    terms = (
-        "adversarial_loss",
-        "cycle_loss",
-        "classification_loss",
-        "discriminator_loss",
-        "discriminator_accuracy",
-        "overlap_to_target",
-    )
-    assert {"learning_rate", "pca", "scaled_features/%3Dsum%28a1%29.real"} <= tags(gan)
-    assert {f"{term}/50%25_a%26b" for term in terms} <= tags(gan)
+
+def test_tensorboard_has_one_run_for_each_model_and_fold_and_opens_on_eq_4_1(finished):
+    (command,) = finished[0].glob("tensorboard/*")
+    assert command.name.startswith("exp2_within target batch_size=8 ")
+    runs = {str(path.parent.relative_to(command)) for path in command.rglob("events.*")}
+    assert runs == {f"{model}/fold{n}" for model in ("CycleGAN (lambda_cls 2)", "real rows") for n in (1, 2)}
+
+    logs = EventAccumulator(str(gan := command / "CycleGAN (lambda_cls 2)/fold1")).Reload()
+    hyperparameters, *tags = sorted(logs.Tags()["tensors"], key=lambda tag: (not tag.startswith("_"), tag))
+    assert hyperparameters == "_hparams_/session_start_info"
+    assert tags[0].startswith("1 Eq. 4.1 to the target/")
+    assert all(logs.SummaryMetadata(tag).summary_description for tag in tags)
+    by_emotion = ("adversarial_loss", "cycle_loss", "pretraining_cycle_loss")
+    assert {tag.partition("/")[2] for tag in tags} >= {
+        *("learning_rate", "pca", "scaled_features: %3Dsum%28a1%29.real"),
+        *(f"{term}: 50%25_a%26b" for term in by_emotion),
+        *(f"{term}: {name}" for term in ("test_loss", "uar") for name in ("Syn.", "Real + Syn.")),
+    }
     assert (gan / "projector_config.pbtxt").exists()
-    assert {"training_loss", "test_loss", "uar", "confusion", "_hparams_/session_start_info"} <= tags(
-        next(gan.glob("real+syn-*"))
-    )
 
 
 def test_a_repeat_trains_nothing(finished, tables):
@@ -115,8 +121,9 @@ def test_after_a_stop_two_copies_at_once_end_with_the_same_figures(finished, tab
     other.communicate()
     assert other.returncode == 0
     assert results_in(tmp_path)["rows"] == results_in(finished[0])["rows"]
-    for gan in tmp_path.glob("tensorboard/target/*/syn_2-*"):
-        assert len(list(gan.glob("events.*"))) == 1, "trained twice"
+    for gan in tmp_path.glob("tensorboard/*/CycleGAN*/*"):
+        rate = b"GAN losses/learning_rate"
+        assert sum(rate in path.read_bytes() for path in gan.glob("events.*")) == 1, "trained twice"
 
 
 def cluster_of(workers, memory_limit=None):

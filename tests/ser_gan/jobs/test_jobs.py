@@ -75,7 +75,7 @@ def test_a_model_learns_from_copies_unless_it_is_real_only():
 def test_tasks_share_each_batch_and_a_refusal_comes_before_any():
     batches = []
 
-    def runner(conditions):
+    def runner(conditions, later=()):
         batches.append(conditions)
         return {each: each.upper() for each in conditions}
 
