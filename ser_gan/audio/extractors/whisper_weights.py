@@ -45,7 +45,7 @@ def read_encoder(model: str, file: Path) -> dict[str, np.ndarray]:
         raise InputError(
             f"{file}: is truncated, damaged or no safetensors file. Delete it and get it again."
         ) from error
-    except TypeError as error:
+    except (TypeError, AttributeError) as error:  # for bfloat16 and for float8
         raise InputError(f"{file}: holds numbers that NumPy lacks, such as bfloat16. Save it in float32.") from error
     width, blocks = SIZES[model]
     is_whole = len(weights) == _OTHER_TENSORS + _TENSORS_PER_BLOCK * blocks
