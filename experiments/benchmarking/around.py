@@ -78,13 +78,20 @@ def extract(folder: Path, feature_set: str) -> float:
     return run("data_prep.extract", "--corpus=folder", *flags).seconds
 
 
-def time_extraction(folder: Path, clips: int) -> dict[str, float]:
-    """Sets the command against a bare loop over the same 1,582-feature workload."""
+def _bare_loop(files: list[Path]) -> float:
+    """Returns the seconds of one clip, without start-up."""
     import opensmile
 
-    smile, some = opensmile.Smile(opensmile.FeatureSet.IS10), made_up_recordings(folder / "audio", clips)[: clips // 5]
-    bare = seconds_once(lambda: [smile.process_file(str(file)) for file in some]) * clips / len(some)
-    return {"ours": extract(folder / "audio", "emobase2010"), "plain": bare, "limit": bare / joblib.cpu_count()}
+    smile = opensmile.Smile(opensmile.FeatureSet.IS10)
+    return seconds_once(lambda: [smile.process_file(str(file)) for file in files]) / len(files)
+
+
+def time_extraction(folder: Path, clips: int) -> dict[str, float]:
+    """Sets the command against a bare loop over the same 1,582-feature workload: one, and one on each core at once."""
+    some, cores = made_up_recordings(folder / "audio", clips)[: clips // 5], joblib.cpu_count()
+    together = np.mean(joblib.Parallel(cores)(joblib.delayed(_bare_loop)(some) for _ in range(cores)))
+    ours = extract(folder / "audio", "emobase2010")
+    return {"ours": ours, "plain": clips * _bare_loop(some), "limit": clips * float(together) / cores}
 
 
 def thesis_fold(folder: Path) -> Usage:

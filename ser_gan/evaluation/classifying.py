@@ -40,10 +40,11 @@ class Classify:
         }
         truth = test.class_numbers(classes)
         watched = np.unique(np.linspace(0, len(test) - 1, WATCHED_TEST_ROWS).astype(int))
+        watched_rows = views["by_itself"][watched]
 
         def test_loss(predict: Callable[[np.ndarray], np.ndarray]) -> dict[str, float]:
             """For the logs and the overfitting curves only: training never stops or chooses by it."""
-            right = predict(views["by_itself"][watched])[:, np.arange(len(watched)), truth[watched]]
+            right = predict(watched_rows)[:, np.arange(len(watched)), truth[watched]]
             return {"test_loss": float(-np.log(right.clip(1e-30)).mean())}
 
         seed = derive_seed(trial.seed, "classifier")

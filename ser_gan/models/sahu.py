@@ -34,21 +34,21 @@ class AutoEncoder(Trainable):
         """The poster's three updates on one batch: reconstruction; encoder and discriminator; encoder alone."""
         rows, one_hot, prior = inputs
         rate, dropout = self.settings.learning_rate, self.settings.reconstruction_dropout
-        run = Update(seed, 0)
+        run = Update(seed, 0, alone=True)
         loss = losses.reconstruction_loss(rows, run(self.decoder, run(self.encoder, rows, dropout), dropout))
         self.reconstruction_optimiser.minimise(loss, run, rate)
         metrics = {"reconstruction_loss": loss}
         if not self.adversarial:
             return metrics
 
-        run = Update(seed, 1)
+        run = Update(seed, 1, alone=True)
         codes = _labelled(run(self.encoder, rows), one_hot)
         real, fake = run.judge(self.discriminator, _labelled(prior, one_hot), codes)
         metrics["discriminator_loss"] = losses.discriminator_loss(real, fake, REAL_LABEL)
         self.discriminator_optimiser.minimise(metrics["discriminator_loss"], run, rate)
 
         for number in range(self.settings.encoder_updates):
-            run = Update(seed, 2 + number)
+            run = Update(seed, 2 + number, alone=True)
             logits = run(self.discriminator, _labelled(run(self.encoder, rows), one_hot))
             metrics["encoder_loss"] = losses.adversarial_loss(logits, REAL_LABEL)
             self.encoder_optimiser.minimise(metrics["encoder_loss"], run, rate)
@@ -70,7 +70,7 @@ class ConditionalGan(Trainable):
     def step(self, seed: tf.Tensor, *inputs: tf.Tensor) -> Metrics:
         """One discriminator update, then the generator's, all on one batch."""
         rows, one_hot, prior = inputs
-        run = Update(seed, 0)
+        run = Update(seed, 0, alone=True)
         generated = _labelled(run(self.generator, prior), one_hot)
         real, fake = run.judge(self.discriminator, _labelled(rows, one_hot), generated)
         metrics = {
@@ -81,7 +81,7 @@ class ConditionalGan(Trainable):
         self.discriminator_optimiser.minimise(metrics["discriminator_loss"], run, rate)
 
         for number in range(self.settings.generator_updates):
-            run = Update(seed, 1 + number)
+            run = Update(seed, 1 + number, alone=True)
             logits = run(self.discriminator, _labelled(run(self.generator, prior), one_hot))
             metrics["generator_loss"] = losses.adversarial_loss(logits, REAL_LABEL)
             self.generator_optimiser.minimise(metrics["generator_loss"], run, self.settings.generator_learning_rate)

@@ -56,10 +56,12 @@ class Update:
 
     A layer that ran twice then gets its gradient from one matrix product, and a frozen one gets none.
     Dropout is a pure function of `seed` and `name`. Weights are read once, so an `Update` must not run
-    a network again after an optimiser has moved it.
+    a network again after an optimiser has moved it. Where no other network runs beside it, `alone` sends a batch
+    through a large network in two halves, which two cores can work on at once.
     """
 
-    def __init__(self, seed: tf.Tensor, name: int = 0, precision: str = "float32") -> None:
+    def __init__(self, seed: tf.Tensor, name: int = 0, precision: str = "float32", alone: bool = False) -> None:
+        self._alone = alone
         self._key = tf.reshape(tf.cast(seed, tf.uint64), [1])
         self._name, self._draws = name, 0
         self._dtype = tf.as_dtype(precision)
@@ -75,7 +77,11 @@ class Update:
             return outputs
 
         rate = network.dropout if dropout is None else dropout
-        return network.forward(rows, layer, self._masks(rows.shape[0], network.sizes[1:-1], rate))
+        masks = self._masks(rows.shape[0], network.sizes[1:-1], rate)
+        if not self._alone or max(kernel.value.shape.num_elements() for kernel in network.kernels) < LARGE_KERNEL:
+            return network.forward(rows, layer, masks)
+        halves = zip(*(tf.split(each, [rows.shape[0] // 2, -1]) for each in (rows, *masks)), strict=True)
+        return tf.concat([network.forward(half, layer, its_masks) for half, *its_masks in halves], 0)
 
     def judge(self, network: Perceptron, real: tf.Tensor, fake: tf.Tensor) -> list[tf.Tensor]:
         """A discriminator's logits for real and for fake rows, from one pass."""

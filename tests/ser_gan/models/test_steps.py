@@ -181,6 +181,21 @@ def test_dropout_keeps_the_right_share_and_draws_anew(rate):
     np.testing.assert_array_equal(network(np.ones((1, 200), np.float32)), 1)
 
 
+@pytest.mark.parametrize("count", [1, 7, 16])
+def test_a_batch_in_halves_gives_the_same_gradients_with_dropout(count):
+    network, random = Perceptron([500, 500, 3], 0.3), np.random.default_rng(0)
+    network.initialise(random)
+
+    @tf.function(autograph=False)
+    def gradients(rows, alone):
+        run = Update(tf.constant(1, tf.int64), alone=alone)
+        return [gradient for _, gradient in run.gradients(tf.reduce_sum(run(network, rows) ** 2), [network])]
+
+    rows = random.random((count, 500), np.float32)
+    for whole, halved in zip(gradients(rows, False), gradients(rows, True), strict=True):
+        np.testing.assert_allclose(halved, whole, rtol=1e-4, atol=1e-4)
+
+
 def test_weights_start_glorot_uniform():
     network = Perceptron([300, 100])
     network.initialise(np.random.default_rng(0))
