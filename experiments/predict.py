@@ -70,7 +70,7 @@ def main() -> None:
             say(predictions.draw_timeline(plot, found))
     if output:
         count = found.frame.unfamiliar.sum()
-        marked = f" {count:,} are marked as unlike the training rows." if count else ""
+        marked = f" Marked as unlike the training rows: {count:,}." if count else ""
         print(f"Wrote {output}: {len(found.frame):,} rows.{marked}")
     check_few_skipped(some_of(inputs), len(found.skipped), len(found.frame), str(output or "The output"))
 

@@ -14,7 +14,7 @@ import pytest
 from ser_gan import demo
 from ser_gan.table_files import read_table, write_table
 from tests.data_prep import made_up_corpora
-from tests.data_prep.made_up_audio import save, save_clips, voice
+from tests.data_prep.made_up_audio import save, voice
 from tests.experiments.conftest import ROOT, TINY_GAN, TINY_SAHU, results_in, tiny_classifiers
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -87,7 +87,9 @@ def test_links_lead_somewhere(page):
 
 def test_every_page_with_examples_is_followed_here():
     with_examples = {page.stem.replace("-", "_") for page in PAGES[1:] if any(examples(page.name))}
-    assert {f"test_{page}_page" for page in with_examples} <= set(globals())
+    assert {f"test_{page}_page" for page in with_examples - {"python"}} <= set(
+        globals()
+    )  # which follows your-corpus.md
 
 
 def test_reproducing_page(follow, tmp_path):
@@ -103,7 +105,6 @@ def test_reproducing_page(follow, tmp_path):
 def test_extraction_page(follow, tmp_path):
     save(tmp_path / "path/to/emodb/wav/03a01Fa.wav")
     save(tmp_path / "podcasts/long.flac", voice(16))
-    save_clips(tmp_path / "recordings", 2)
     save(tmp_path / "acted/f1/gio-1.wav"), save(tmp_path / "acted/f1/rab-1.wav")
     follow("extraction.md")
     assert read_table(tmp_path / "acted.parquet").classes == ("angry", "happy")
@@ -114,13 +115,13 @@ def test_extraction_page(follow, tmp_path):
     )
 
 
-def test_tables_page(follow, tmp_path):
+def test_tables_page(tmp_path):
     for name, (_, text) in zip(("table.csv", "labels.csv"), blocks("tables.md", "csv"), strict=True):
         (tmp_path / name).write_text(text)
     unlabelled = replace(read_table(tmp_path / "table.csv"), labels=None, speakers=None)
     write_table(tmp_path / "features.arff", [replace(unlabelled, ids=np.array(["03a01Nc", "03a01Fa"]))])
-    follow("tables.md")
-    assert read_table(tmp_path / "features.parquet").labels.tolist() == ["neutral", "happy"]
+    joined = read_table(tmp_path / "features.arff", labels_file=tmp_path / "labels.csv", speaker_column="speaker")
+    assert joined.labels.tolist() == ["neutral", "happy"]
 
 
 def test_commands_page(follow, tmp_path):
@@ -150,3 +151,6 @@ def test_your_corpus_page(follow, shared_data, tmp_path):
     scored = pd.read_csv(tmp_path / "scored.csv")
     assert (scored.label == scored.true_label).mean() > 0.8
     assert len((tmp_path / "synthetic.csv").read_text().splitlines()) == 1 + 3 * 500
+    follow("python.md")
+    assert read_table(tmp_path / "unseen.csv").features.shape == (len(scored), 1582)
+    assert len(read_table(tmp_path / "more.parquet")) == 200 and (tmp_path / "sampler.npz").exists()

@@ -6,6 +6,7 @@ import re
 import shutil
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from tabulate import tabulate
 
@@ -33,10 +34,24 @@ def _tabulated(sheet: Sheet, header: Iterable[str], style: str, shown: Callable[
     return tabulate(rows, [*header], style, disable_numparse=True, preserve_whitespace=True, colalign=sides)
 
 
+def _lines(sheet: Sheet, kept: Sequence[int]) -> list[str]:
+    part = replace(
+        sheet, header=[sheet.header[at] for at in kept], rows=[[row[at] for at in kept] for row in sheet.rows]
+    )
+    header = ("\n".join(heading_lines(*pair)) for pair in zip(part.header, part.columns(), strict=True))
+    return [f"  {line}".rstrip() for line in _tabulated(part, header, "plain", str).splitlines()]
+
+
 def as_text(sheet: Sheet) -> str:
-    header = ("\n".join(heading_lines(*pair)) for pair in zip(sheet.header, sheet.columns(), strict=True))
-    table = [f"  {line}".rstrip() for line in _tabulated(sheet, header, "plain", str).splitlines()]
-    return "\n".join([wrapped(f"{sheet.number}: {sheet.title}"), *table, wrapped(sheet.note)]).rstrip()
+    """Columns that a terminal has no room for follow below, with the first one again."""
+    room, sheet = shutil.get_terminal_size((0, 0)).columns, replace(sheet, rows=sheet.rows[: sheet.shown_rows])
+    blocks = [[0]]
+    for at in range(1, len(sheet.header)):
+        if room and blocks[-1][1:] and max(map(len, _lines(sheet, [*blocks[-1], at]))) > room:
+            blocks.append([0])
+        blocks[-1].append(at)
+    table = "\n\n".join("\n".join(_lines(sheet, block)) for block in blocks)
+    return "\n".join([wrapped(f"{sheet.number}: {sheet.title}"), table, wrapped(sheet.note)]).rstrip()
 
 
 def as_markdown(sheet: Sheet) -> str:

@@ -17,13 +17,15 @@ def sheets(scores: Mapping[str, Mapping[str, Any]], classes: Sequence[str], wher
     note = (
         f"UAR is the mean of the classes' recalls, with its 95% interval from a bootstrap over "
         f"{first['interval_over']}. Chance is {first['chance']:.2f}."
-    )
+    ) + " The first row is the saved model's." * (len(scores) > 1)
     counts: list[list[Cell]] = [
         [label, *map(count, row), number(recall)]
         for label, row, recall in zip(classes, first["counts"], first["recalls"], strict=True)
         if recall is not None
     ]
     return [
-        Sheet("Scores", f"Scores in percent, {where}", ["Model", "UAR", "Accuracy", "Macro-F1"], rows, note),
+        Sheet(
+            "Scores", f"UAR, accuracy and macro-F1 (%) {where}", ["Model", "UAR", "Accuracy", "Macro-F1"], rows, note
+        ),
         Sheet("Confusion", "Rows of each true label, by predicted label", ["True", *classes, "Recall"], counts),
     ]

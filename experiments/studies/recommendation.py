@@ -89,8 +89,8 @@ def _chosen_inside(fold: Fold, recipes: Sequence[Recipe], retrained: Retrained, 
 
 
 def _after_the_first(recipes: Sequence[Recipe], inner: Sequence[Fold], retrained: Retrained) -> list[Condition]:
-    """About half of the recipes get past the first validation fold."""
-    return [retrained(each, inner[1:]) for each in recipes[::2]]
+    """About a third of the recipes get past the first validation fold."""
+    return [retrained(each, inner[1:]) for each in recipes[::3]]
 
 
 def foreseen(recipes: Sequence[Recipe], folds: Sequence[Fold], retrained: Retrained) -> list[Condition]:

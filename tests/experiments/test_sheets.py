@@ -58,3 +58,10 @@ def test_decimal_points_line_up(values):
 
 def test_latex_keeps_the_hyphens_of_a_flag_and_turns_quotes():
     assert latex.escaped('"a" --b_c') == r"``a'' -{}-b\_c"
+
+
+def test_columns_that_a_terminal_has_no_room_for_follow_below(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "45")
+    lines = formats.as_text(SHEET).splitlines()
+    assert max(map(len, lines)) <= 45
+    assert [line.split() for line in lines if "Method" in line] == [["Method", "UAR"], ["Method", "Gain", "Rows"]]
