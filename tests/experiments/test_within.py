@@ -3,6 +3,7 @@
 import resource
 import signal
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -111,9 +112,9 @@ def test_after_a_stop_two_copies_at_once_end_with_the_same_figures(finished, tab
     workers = psutil.Process(process.pid).children()
     process.send_signal(stop)
     _, errors = process.communicate()
-    assert not [
-        worker for worker in psutil.wait_procs(workers, timeout=1)[1] if worker.status() != psutil.STATUS_ZOMBIE
-    ]
+    for worker in psutil.wait_procs(workers, timeout=1)[1]:
+        with suppress(psutil.NoSuchProcess):  # it may be reaped at any moment
+            assert worker.status() == psutil.STATUS_ZOMBIE
     assert stop == signal.SIGKILL or messages(errors) == ["Stopped. Repeat the command to go on."]
 
     other = start("exp2_within", *flags, "--jobs=1", cwd=tables)
