@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from data_prep.cli.progress import Progress
 from experiments.cli import flags
 from ser_gan.errors import InputError
 
@@ -39,6 +38,7 @@ def running(
 
     `closing` is the work that follows the training.
     """
+    from data_prep.cli.progress import Progress
     from experiments.cli import log_names
     from experiments.cli.meter import Meter
     from experiments.cli.observer import ConsoleObserver

@@ -23,10 +23,13 @@ def wrapped(paragraph: str, indent: str = "") -> str:
     return textwrap.indent(lines, indent)
 
 
-def heading_lines(heading: str, column: Iterable[cells.Cell]) -> list[str]:
-    """Breaks a heading that is wider than its column."""
-    width = max([LONGEST_HEADING, *(len(str(cell)) for cell in column)])
-    return textwrap.wrap(heading, width, break_long_words=False, break_on_hyphens=False)
+def heading_lines(sheet: Sheet) -> list[list[str]]:
+    """Returns each heading's lines: one that is wider than its column is broken."""
+    widths = (max([LONGEST_HEADING, *(len(str(cell)) for cell in column)]) for column in sheet.columns())
+    return [
+        textwrap.wrap(heading, width, break_long_words=False, break_on_hyphens=False)
+        for heading, width in zip(sheet.header, widths, strict=True)
+    ]
 
 
 def _tabulated(sheet: Sheet, header: Iterable[str], style: str, shown: Callable[[str], str]) -> str:
@@ -38,7 +41,7 @@ def _lines(sheet: Sheet, kept: Sequence[int]) -> list[str]:
     part = replace(
         sheet, header=[sheet.header[at] for at in kept], rows=[[row[at] for at in kept] for row in sheet.rows]
     )
-    header = ("\n".join(heading_lines(*pair)) for pair in zip(part.header, part.columns(), strict=True))
+    header = map("\n".join, heading_lines(part))
     return [f"  {line}".rstrip() for line in _tabulated(part, header, "plain", str).splitlines()]
 
 

@@ -50,7 +50,7 @@ def _row(cells: Sequence[str], numeric: Sequence[bool]) -> str:
 
 
 def _header(sheet: Sheet) -> list[str]:
-    stacks = [[*map(escaped, heading_lines(*pair))] for pair in zip(sheet.header, sheet.columns(), strict=True)]
+    stacks = [[*map(escaped, lines)] for lines in heading_lines(sheet)]
     return [
         rf"\begin{{tabular}}[b]{{@{{}}{'lr'[numeric]}@{{}}}}{r'\\'.join(lines)}\end{{tabular}}"
         if lines[1:]

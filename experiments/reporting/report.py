@@ -18,10 +18,14 @@ from ser_gan.runtime.files import atomic_path
 
 DPI = 130
 WRITERS = {"md": formats.as_markdown, "csv": formats.as_csv, "tex": latex.as_latex}
+
+
+def _signed(part: str) -> str:
+    return html.escape(part).replace("-", "&minus;")
+
+
 HTML = Spelling(
-    html.escape,
-    lambda part: f"<span>{html.escape(part).replace('-', '&minus;')}</span>",
-    lambda part: f'<i data-blank="{html.escape(part).replace("-", "&minus;")}"></i>',
+    html.escape, lambda part: f"<span>{_signed(part)}</span>", lambda part: f'<i data-blank="{_signed(part)}"></i>'
 )
 
 
