@@ -137,7 +137,8 @@ def test_results_page(follow, tmp_path):
             table = replace(table, speakers=np.char.replace(table.speakers, "1001", "1002"))
         write_table(tmp_path / f"{name}.parquet", [table])
     follow("results.md")
-    assert {path.parts[-3] for path in tmp_path.glob("runs/*/*/report.html")} == {"compare", "convergence"}
+    reported = {path.parts[-3] for path in tmp_path.glob("runs/*/*/report.html")}
+    assert reported == {"compare", "convergence", "exp2_within"}
 
 
 def test_your_corpus_page(follow, shared_data, tmp_path):
